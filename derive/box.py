@@ -1,0 +1,63 @@
+"""The bounding box of a domain, which is all that rules and priors need to know of it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from derive.errors import Error
+from derive.syntax import read_number
+
+Box = tuple[tuple[float, float], ...]
+"""The lowest and highest value of each coordinate."""
+
+SHAPES = ("polygon", "ball", "holes")
+
+
+def bounding_box(domain: Mapping[str, Any], coords: Sequence[str], params: Mapping[str, Any] | None = None) -> Box:
+    """From `{"x": [0, "2*pi"], ...}`. A polygon or ball spans the coordinates that have no interval."""
+    if not isinstance(domain, Mapping):
+        raise Error(f"a domain is a table of intervals, such as {{'{coords[0]}': [0, 1]}}, not {domain!r}")
+    if strangers := [str(key) for key in domain if key not in (*coords, *SHAPES)]:
+        raise Error(f"the domain names {', '.join(strangers)}, but the coordinates are {', '.join(coords)}")
+    spans = {name: _interval(name, domain[name], params) for name in coords if name in domain}
+    shaped = [name for name in coords if name not in spans]
+    extents = _extents(domain, params)
+    if len(extents) != len(shaped):
+        if not extents:
+            raise Error(f"the domain has no interval for {', '.join(shaped)}; add one, such as {shaped[0]} = [0, 1]")
+        raise Error(f"the domain's shape spans {len(extents)} coordinates, but {len(shaped)} have no interval")
+    spans |= dict(zip(shaped, extents, strict=True))
+    return tuple(spans[name] for name in coords)
+
+
+def real_number(value: Any, params: Mapping[str, Any] | None = None) -> float:
+    """A number, or text such as "2*pi", as a finite float."""
+    number = read_number(value, params=params)
+    if not number.is_real or not math.isfinite(number):
+        raise Error(f"{value!r} is not a finite real number")
+    return float(number)
+
+
+def _interval(name: str, ends: Any, params: Mapping[str, Any] | None) -> tuple[float, float]:
+    if isinstance(ends, str) or not hasattr(ends, "__len__") or len(ends) != 2:
+        raise Error(f"the interval of {name} needs two ends, such as {name} = [0, 1], not {ends!r}")
+    low, high = (real_number(end, params) for end in ends)
+    if low > high:
+        raise Error(f"the interval of {name} runs backwards, from {low:g} to {high:g}; swap its ends")
+    return low, high
+
+
+def _extents(domain: Mapping[str, Any], params: Mapping[str, Any] | None) -> list[tuple[float, float]]:
+    try:
+        if "polygon" in domain:
+            axes = [[real_number(v, params) for v in axis] for axis in zip(*domain["polygon"], strict=True)]
+            return [(min(axis), max(axis)) for axis in axes]
+        if "ball" in domain:
+            radius = real_number(domain["ball"]["radius"], params)
+            centre = [real_number(v, params) for v in domain["ball"]["center"]]
+            return [(middle - radius, middle + radius) for middle in centre]
+    except Error:
+        raise
+    except (TypeError, KeyError, ValueError):
+        raise Error("a shape is `polygon = [[x, y], ...]` or `ball = { center = [x, y], radius = r }`") from None
+    return []

@@ -1,0 +1,106 @@
+"""The central type: symbolic neurons that obey an equation, with the prior on their weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import sympy
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from derive.operator import Field
+from derive.priors import Position, Weight
+
+Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed"]
+Part = Literal["whole", "real", "both"]
+
+
+@dataclass(frozen=True)
+class Root:
+    """`symbol` is any root of `polynomial`, whose coefficients may hold weights and parameters.
+
+    Proofs work modulo the polynomial. Networks find the roots numerically and give them to their draws in turn.
+    """
+
+    symbol: Symbol
+    polynomial: Expr
+
+    @cached_property
+    def degree(self) -> int:
+        return int(sympy.degree(self.polynomial, self.symbol))
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The family's variables as functions of the coordinates, and a factor on every neuron."""
+
+    maps: tuple[Expr, ...]
+    gauge: Expr = sympy.S.One
+
+
+@dataclass(frozen=True)
+class Causal:
+    """Sources must precede the domain along `axis`: `direction` * (variable - position) > 0."""
+
+    axis: int
+    direction: Expr
+
+
+@dataclass(frozen=True)
+class Family:
+    """Neurons profile(X; w) * exp(rates(w) . X), one for each profile and each draw of the weights w.
+
+    X are the `variables`: the coordinates themselves, unless there is a `chart`. A family without weights is a
+    finite basis. Networks measure X from the centre of the domain along every variable of a chart, and along every
+    coordinate on which the operator does not depend.
+    """
+
+    name: str
+    kind: Kind
+    variables: tuple[Symbol, ...]
+    profiles: tuple[Field, ...]
+    rates: tuple[Expr, ...] | None = None
+    weights: tuple[Weight, ...] = ()
+    part: Part = "whole"
+    """For a real equation: complex expressions give their "real" part, or "both" parts, as neurons."""
+    group: str = "waves"
+    """The families of one group are meant to be used together."""
+    primary: bool = True
+    """Whether the default network and the derivation's kernel are made of this family."""
+    root: Root | None = None
+    chart: Chart | None = None
+    causal: Causal | None = None
+    conditions: tuple[Boolean, ...] = ()
+    """What the parameters must satisfy for the neurons to be defined and independent."""
+    region: str = "everywhere"
+    """Where the neurons are smooth solutions, in words."""
+    spelling: Callable[[], tuple[Field, ...]] | None = field(default=None, compare=False)
+    """For a finite family: explicit solutions of the same span, where `neurons` does not give them."""
+    closed_kernel: Callable[[], Expr | sympy.Matrix] | None = field(default=None, compare=False)
+    """E[sum of neuron(x) neuron(x')^H] in the coordinates and their primed twins, where it has a closed form."""
+
+    @property
+    def is_finite(self) -> bool:
+        return not self.weights
+
+    @property
+    def has_positions(self) -> bool:
+        return any(isinstance(weight.prior, Position) for weight in self.weights)
+
+    @property
+    def neurons_per_draw(self) -> int:
+        return len(self.profiles) * (2 if self.part == "both" else 1)
+
+    @property
+    def size(self) -> int | None:
+        """The number of neurons of a finite family."""
+        return self.neurons_per_draw * (self.root.degree if self.root else 1) if self.is_finite else None
+
+    @cached_property
+    def neurons(self) -> tuple[Field, ...]:
+        """The neurons in the coordinates, before any real or imaginary part is taken."""
+        wave = sympy.exp(sum(z * x for z, x in zip(self.rates, self.variables, strict=True))) if self.rates else 1
+        charted = dict(zip(self.variables, self.chart.maps, strict=True)) if self.chart else {}
+        gauge = self.chart.gauge if self.chart else 1
+        return tuple(tuple(gauge * (entry * wave).xreplace(charted) for entry in profile) for profile in self.profiles)

@@ -1,0 +1,48 @@
+"""Distributions of a neuron's inner weights."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import sympy
+from sympy import Expr, Symbol
+
+
+@cache
+def length(axis: int) -> Symbol:
+    """The length over which a field varies along one variable of a family. Priors are stated in these."""
+    return sympy.Dummy(f"l{axis}", positive=True)
+
+
+@dataclass(frozen=True)
+class Normal:
+    mean: Expr
+    std: Expr
+
+
+@dataclass(frozen=True)
+class Uniform:
+    low: Expr
+    high: Expr
+
+
+@dataclass(frozen=True)
+class Position:
+    """The coordinate along `axis` of a singular point, which lies outside the domain."""
+
+    axis: int
+
+
+Prior = Normal | Uniform | Position
+
+
+@dataclass(frozen=True)
+class Weight:
+    """A real inner weight. The neuron is a solution for every value of it, so it may be trained."""
+
+    symbol: Symbol
+    prior: Prior
+
+    @property
+    def is_frequency(self) -> bool:
+        """Whether a larger value makes a rougher neuron: a normal prior whose width follows a length."""
+        return isinstance(self.prior, Normal) and bool(self.prior.std.atoms(sympy.Dummy))

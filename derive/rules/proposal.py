@@ -1,0 +1,44 @@
+"""What a rule takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.box import Box
+from derive.family import Family
+from derive.operator import Operator
+
+
+class Declined(Exception):
+    """The rule does not apply; the message says why."""
+
+
+@dataclass(frozen=True)
+class Completeness:
+    """Whether the families span every solution (None: not known), and on what evidence."""
+
+    holds: bool | None
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Families for the prover to judge."""
+
+    families: tuple[Family, ...]
+    completeness: Completeness | None = None
+    notes: tuple[str, ...] = ()
+    residual: float | None = None
+    """The measured residual of a computed basis, which cannot be proved."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A homogeneous equation, and what the user said beside it."""
+
+    operator: Operator
+    box: Box | None = None
+    ridge: str | None = None
+    """The text of the ridge activation h(s), if the user chose one."""
+
+
+Rule = Callable[[Request], Proposal]
