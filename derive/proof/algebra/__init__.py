@@ -1,0 +1,1 @@
+"""Exact arithmetic and differentiation on expressions, as polynomials in generators that obey known relations."""
