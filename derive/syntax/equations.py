@@ -1,0 +1,162 @@
+"""Equations and conditions, from text or SymPy to an `Operator`'s rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import sympy
+from sympy import Expr, Symbol
+
+from derive.errors import Error
+from derive.operator import Equation, Operator, symbol
+from derive.syntax import objects, vectors
+from derive.syntax.expressions import Params, check_defined, read_values
+from derive.syntax.inference import Inference, primed_among
+from derive.syntax.linear import OPERAND, Linear, Value, leaves
+from derive.syntax.names import declared_names
+from derive.syntax.nodes import Node
+from derive.syntax.places import Mistake, pointing_into
+from derive.syntax.scope import Scope
+from derive.syntax.tree import statements
+
+Names = Iterable[object] | str | None
+
+
+def parse(equation: object, *, coords: Names = None, unknowns: Names = None, params: Params = None) -> Operator:
+    """Read linear differential equations from text, from a SymPy expression or `Eq`, or from a list of either."""
+    axes, fields = declared_names(coords, "coords"), declared_names(unknowns, "unknowns")
+    values = read_values(params)
+    items = list(equation) if isinstance(equation, list | tuple) else [equation]
+    if isinstance(equation, Operator):
+        return _revised(equation, axes, fields, values)
+    if all(isinstance(item, str) for item in items):
+        with pointing_into(text := "; ".join(items)):
+            return _from_text(text, axes, fields, values)
+    sides = objects.sides(items)
+    scope = objects.scope_of(sides, axes, fields, values)
+    _check_roles(scope)
+    with pointing_into("; ".join(map(str, sides)) if len(sides) > 1 else "the equation"):
+        return _operator([row for side in sides for row in _rows(objects.value_of(side, scope), scope)], scope)
+
+
+def read_condition(text: str, operator: Operator) -> tuple[Equation, ...]:
+    """Linear equations in the operator's unknowns. u_n is the sum of n_x u_x over `normal_symbols`."""
+    space = [name for name in operator.coords if name != "t"]
+    normal = dict(zip(space, normal_symbols(operator), strict=True))
+    parameters = frozenset(map(str, operator.parameters))
+    taken = {*parameters, *operator.coords, *operator.unknowns}
+    spelled = {name: part for axis, part in normal.items() for name in (f"n_{axis}", f"n{axis}") if name not in taken}
+    values, primed = {**spelled, **operator.values}, primed_among(operator.coords)
+    scope = Scope(operator.coords, operator.unknowns, values, parameters, primed=primed, normal=normal)
+    with pointing_into(text):
+        return tuple(_rows_of_trees(statements(text, {*taken, *operator.values}), scope)[0])
+
+
+def normal_symbols(operator: Operator) -> tuple[Symbol, ...]:
+    """The components of the outward normal in a condition, along each coordinate but t."""
+    return tuple(operator.fresh(f"n_{name}") for name in operator.coords if name != "t")
+
+
+def _from_text(
+    text: str, coords: tuple[str, ...] | None, unknowns: tuple[str, ...] | None, values: Mapping[str, Expr]
+) -> Operator:
+    trees = statements(text, {*(coords or ()), *(unknowns or ()), *values})
+    scope = Inference(trees, coords, unknowns, values).scope()
+    _check_roles(scope)
+    return _operator(*_rows_of_trees(trees, scope))
+
+
+def _rows_of_trees(trees: Sequence[Node], scope: Scope) -> tuple[list[Equation], Scope]:
+    trees = [part for tree in trees for part in _listed(tree)]
+    differences, scope = vectors.evaluated(trees, scope)
+    rows: list[Equation] = []
+    for tree, difference in zip(trees, differences, strict=True):
+        try:
+            rows += _rows(difference, scope)
+        except Mistake as mistake:
+            raise Mistake(str(mistake), tree) from None
+    return rows, scope
+
+
+def _listed(tree: Node) -> Sequence[Node]:
+    """The equations in brackets: TeX's {a = b}, or a printed list."""
+    inner = tree.bare
+    is_list = inner.kind == "group" and any(child.kind == "equation" for child in inner.children)
+    return inner.children if is_list else [inner]
+
+
+def _rows(difference: Value, scope: Scope) -> list[Equation]:
+    """One row for each component that is not 0 = 0."""
+    check_defined(difference)
+    components = list(leaves(difference))
+    if not any(isinstance(component, Linear) for component in components):
+        raise Mistake(f"`{{}}` has none of the unknowns ({', '.join(scope.unknowns)}); write derivatives as in u_xx")
+    rows = [_row(part if isinstance(part, Linear) else Linear({}, part), scope) for part in components]
+    if not any(row.terms for row in rows) or any(row.source != 0 and not row.terms for row in rows):
+        raise Mistake("the terms with unknowns in `{}` all cancel; check its signs and the parameters' values")
+    return [row for row in rows if row.terms]
+
+
+def _row(form: Linear, scope: Scope) -> Equation:
+    unknowns = scope.scalar_unknowns
+    if form.is_operator and len(unknowns) > 1:
+        raise Mistake("the operator `{}` may act on any of the unknowns; write its operand after it")
+    coefficients = {
+        (0 if name == OPERAND else unknowns.index(name), tuple(map(along.count, scope.coords))): coefficient
+        for (name, along), coefficient in form.terms.items()
+        if not _cancels(coefficient)
+    }
+    return Equation.of(coefficients, -form.rest)
+
+
+def _cancels(coefficient: Expr) -> bool:
+    """Whether a sum is zero in disguise, as a (x + 1) - a x - a is. One sample spares most sums the algebra."""
+    if not coefficient.is_Add or not any(part.has(sympy.Add) for part in coefficient.args):
+        return False
+    point = {name: sympy.Float(1 / (k + 1.37)) for k, name in enumerate(sorted(coefficient.free_symbols, key=str))}
+    parts = [abs(part.xreplace(point).evalf()) for part in (coefficient, coefficient.args[0])]
+    return (
+        all(part.is_Number and part.is_finite for part in parts)
+        and parts[0] <= 1e-9 * parts[1]
+        and sympy.cancel(coefficient) == 0
+    )
+
+
+def _operator(rows: Sequence[Equation], scope: Scope) -> Operator:
+    operator = Operator(scope.coords, scope.scalar_unknowns, tuple(rows), dict(scope.values))
+    if not operator.order:
+        raise Mistake("`{}` has no derivative; write one as u_xx, u'', d^2u/dx^2 or Dx^2 u")
+    return operator
+
+
+def _check_roles(scope: Scope) -> None:
+    for name in scope.unknowns:
+        if name in scope.coords:
+            raise Error(f"{name} is both an unknown and a coordinate; check the derivatives, or rename one of them")
+    for name in scope.values:
+        if name in scope.coords or name in scope.unknowns:
+            role = "a coordinate" if name in scope.coords else "an unknown"
+            raise Error(f"{name} is {role}, so it cannot be given a value; rename the parameter")
+
+
+def _revised(
+    operator: Operator, coords: tuple[str, ...] | None, unknowns: tuple[str, ...] | None, values: Mapping[str, Expr]
+) -> Operator:
+    """An operator with values put in, and its coordinates and unknowns in another order."""
+    if not values and coords in (None, operator.coords) and unknowns in (None, operator.unknowns):
+        return operator
+    if changed := [name for name, value in values.items() if operator.values.get(name, value) != value]:
+        raise Error(f"{changed[0]} already has the value {operator.values[changed[0]]}; parse the equation again")
+    scope = Scope(coords or operator.coords, unknowns or operator.unknowns, {**operator.values, **values})
+    if missing := {*operator.coords} - {*scope.coords} or {*operator.unknowns} - {*scope.unknowns}:
+        raise Error(f"the operator uses {', '.join(sorted(missing))}, which coords and unknowns must list")
+    _check_roles(scope)
+    substitutions = {symbol(name): value for name, value in values.items()}
+    with pointing_into("the equation"):
+        forms = [_form(row.substitute(substitutions), operator) for row in operator.rows]
+        return _operator([row for form in forms for row in _rows(form, scope)], scope)
+
+
+def _form(row: Equation, operator: Operator) -> Linear:
+    def along(orders: Sequence[int]) -> tuple[str, ...]:
+        return tuple(name for name, count in zip(operator.coords, orders, strict=True) for _ in range(count))
+
+    return Linear({(operator.unknowns[t.unknown], along(t.orders)): t.coefficient for t in row.terms}, -row.source)

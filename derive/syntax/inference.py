@@ -1,0 +1,218 @@
+"""Which names are unknowns and which are coordinates, where the user has not said."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr
+
+from derive.syntax import evidence
+from derive.syntax.names import CARTESIAN, CUSTOMARY, in_customary_order, pieces, spelling, splits
+from derive.syntax.nodes import Node
+from derive.syntax.places import Mistake
+from derive.syntax.scope import CONSTANTS, Scope
+
+
+@dataclass
+class Inference:
+    """The equations, with what was declared beside them."""
+
+    trees: Sequence[Node]
+    declared_coords: tuple[str, ...] | None
+    declared_unknowns: tuple[str, ...] | None
+    values: Mapping[str, Expr]
+
+    def scope(self) -> Scope:
+        coords = self.declared_coords or in_customary_order([*self._coords, *filter(None, [self._primed])])
+        return Scope(coords, self.unknowns, self.values, primed=self._primed)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return [node for tree in self.trees for node in tree.walk()]
+
+    @cached_property
+    def names(self) -> list[Node]:
+        return evidence.names_in(self.trees)
+
+    @cached_property
+    def operands(self) -> list[tuple[Node, ...]]:
+        def is_operator(node: Node) -> bool:
+            return evidence.awaits_operand(node, self._operator_names, self._is_free)
+
+        found = [factors for tree in self.trees for factors in evidence.operands(tree, is_operator)]
+        calls = [name for name in self.names if name.text in self._operator_names and len(name.arguments) == 1]
+        return found + [(Node("name", call.start, call.end, call.arguments[0]),) for call in calls]
+
+    @cached_property
+    def unknowns(self) -> tuple[str, ...]:
+        if self.declared_unknowns:
+            return self.declared_unknowns
+        found = self._with_subscripted({self._stem(name) for name in self._differentiated})
+        for factors in sorted(self.operands, key=lambda factors: len(evidence.names_in(factors))):
+            found |= self._operand_unknown(factors, found)
+        if not found:
+            found = {n.children[0].text for n in self.nodes if n.kind == "power" and n.text}
+        found |= self._sibling_components(found)
+        texts = [
+            text for name in self.names for text in (name.text, *(s for s, _ in splits(name.text)), *name.arguments)
+        ]
+        return tuple(sorted(found, key=texts.index)) or ("u",)
+
+    @cached_property
+    def _operator_names(self) -> dict[str, tuple[str, ...]]:
+        """Dx and Dtt, each with its coordinates."""
+        taken = {*self.values, *(self.declared_unknowns or ()), *(self.declared_coords or ())}
+        texts = {name.text for name in self.names if name.text.startswith("D") and "_" not in name.text} - taken
+        return {text: along for text in texts if (along := spelling(text[1:], self.declared_coords or CUSTOMARY))}
+
+    @cached_property
+    def _stated_coords(self) -> set[str]:
+        """Those that no subscript is needed to find."""
+        if self.declared_coords:
+            return set(self.declared_coords)
+        operators = [node for node in self.nodes if node.kind == "operator"]
+        found = {child.text for node in operators for child in node.children}
+        found |= {piece for node in operators for piece in pieces(node.text)}
+        found |= {a for name in self.names if name.text not in self._operator_names for a in name.arguments}
+        return found.union(*self._operator_names.values())
+
+    def _is_free(self, name: Node) -> bool:
+        taken = (self.values, self._stated_coords, self._operator_names, CONSTANTS)
+        return not any(name.text in names for names in taken)
+
+    @cached_property
+    def _differentiated(self) -> list[str]:
+        """The names that are the whole operand of a derivative."""
+        wholes = [node.children[-1] for node in self.nodes if node.kind in ("apply", "primes")]
+        wholes += [factors[0] for factors in self.operands if len(factors) == 1 and self._is_free(factors[0])]
+        names = [node.text for node in wholes if node.kind == "name"]
+        return [name for name in names if name not in self._operator_names]
+
+    def _stem(self, name: str) -> str:
+        """u for the u_x in ∂u_x/∂t, unless that is a component: one letter, on a name that is never whole."""
+        stem, _, subscript = name.rpartition("_")
+        if not stem or not spelling(subscript, {*self._stated_coords, *CARTESIAN}):
+            return name
+        relatives = [n.text.partition("_")[2] for n in self.names if n.text.partition("_")[0] == stem]
+        return name if all(len(pieces(other)) == 1 and other != "t" for other in relatives) else stem
+
+    def _sibling_components(self, found: set[str]) -> set[str]:
+        """E_y is an unknown where E_x is one."""
+        stems = {name[:-1] for name in found if name.endswith(("_x", "_y", "_z"))}
+        return {n.text for n in self.names if n.text[:-1] in stems and n.text[-1] in "xyz" and self._is_free(n)}
+
+    def _with_subscripted(self, sure: set[str]) -> set[str]:
+        """`sure`, and the stems of subscripted names that keep the equations linear."""
+        plain = [n for n in self.names if self._is_free(n) and n.text not in sure and "_" in n.text]
+        plain = [n for n in plain if n.text.partition("_")[0] not in {name.partition("_")[0] for name in sure} - sure]
+        weights = {n.text: self._weight(n.text.rpartition("_")[2], sure) for n in plain}
+        least = 2 if sure or max(weights.values(), default=0) > 1 else 1
+        strength: dict[str, int] = {}
+        for text, weight in weights.items():
+            if weight >= least and (stem := text.rpartition("_")[0]) not in self.values:
+                strength[stem] = max(weight, strength.get(stem, 0))
+        return self._linear_choice(sure, strength) if strength.keys() - sure else sure
+
+    def _weight(self, subscript: str, unknowns: set[str]) -> int:
+        """How much a subscript looks like a derivative: 0 not at all, 1 possibly, and more with its order."""
+        along = spelling(subscript, self._stated_coords)
+        if along is None and not self.declared_coords:
+            along = tuple(pieces(subscript))
+        if not along or set(along) & {*unknowns, *self.values}:
+            return 0
+        if all(self._is_likely_coordinate(name, along) for name in along):
+            return 2 * len(along) + ("t" in along)
+        return int(len(along) == 1)
+
+    def _is_likely_coordinate(self, name: str, along: Sequence[str]) -> bool:
+        return name in self._stated_coords or name in self._repeated or name.rstrip("0123456789") in CUSTOMARY
+
+    @cached_property
+    def _repeated(self) -> set[str]:
+        """Letters that make up a whole subscript by repetition, as S does in V_SS."""
+        subscripts = [pieces(name.text.rpartition("_")[2]) for name in self.names if "_" in name.text]
+        return {along[0] for along in subscripts if len(along) > 1 and len(set(along)) == 1}
+
+    def _linear_choice(self, sure: set[str], strength: Mapping[str, int]) -> set[str]:
+        def owner(name: Node) -> str | None:
+            stems = (name.text, name.text.rpartition("_")[0])
+            return next((s for s in stems if (s in sure or s in strength) and name.text not in self.values), None)
+
+        chosen = sure.union(*(evidence.standing_alone(tree, owner) for tree in self.trees))
+        clashes = set().union(*(evidence.clashes(tree, owner) for tree in self.trees))
+        for name in sorted(strength.keys() - chosen, key=lambda name: (-strength[name], name)):
+            rivals = {other for pair in clashes if name in pair for other in pair - {name} or pair}
+            if rivals & {name, *chosen}:
+                continue
+            if tied := [r for r in sorted(rivals) if strength[r] == strength[name] and frozenset([r]) not in clashes]:
+                raise _several_readings([name, *tied])
+            chosen.add(name)
+        return chosen or {max(strength, key=strength.__getitem__)}  # nonlinear, which evaluation will point out
+
+    def _operand_unknown(self, factors: Sequence[Node], found: set[str]) -> set[str]:
+        names = [name for name in evidence.names_in(factors) if self._is_free(name)]
+        if any({name.text, *(stem for stem, _ in splits(name.text))} & found for name in names):
+            return set()
+        candidates = {name.text for name in names}
+        if len(candidates) > 1 and len(factors) == 1 and factors[0].bare.kind == "sum" and not found:
+            raise _several_readings(sorted(candidates))
+        if len(candidates) > 1:
+            elsewhere = {n.text for n in self.names if n.arguments} & candidates
+            if len(elsewhere) != 1:
+                raise _several_readings(sorted(candidates))
+            return elsewhere
+        return candidates
+
+    @cached_property
+    def _coords(self) -> set[str]:
+        coords, doubtful = set(self._stated_coords), []
+        stems = {*self.unknowns, *(u + axis for u in self.unknowns for axis in "xyz")}
+        for name in self.names:
+            stem, _, subscript = name.text.rpartition("_")
+            if stem in stems and name.text not in stems and name.text not in self.values:
+                weight = self._weight(subscript, set(self.unknowns))
+                if weight > 1 or (weight and any(other.text == subscript for other in self.names)):
+                    coords |= set(spelling(subscript, self._stated_coords) or pieces(subscript))
+                elif weight:
+                    doubtful.append(name)
+        doubtful = [name for name in doubtful if name.text.rpartition("_")[2] not in coords]
+        if doubtful and (coords or self._has_primes):
+            raise Mistake(
+                "`{}` may be a derivative or a parameter; give the coordinates, as in --coords x,t", doubtful[0]
+            )
+        return coords | {name.text.rpartition("_")[2] for name in doubtful}
+
+    @cached_property
+    def _has_primes(self) -> bool:
+        return any(
+            node.kind == "primes" or (node.kind == "power" and node.text and node.children[0].text in self.unknowns)
+            for node in self.nodes
+        )
+
+    @cached_property
+    def _primed(self) -> str | None:
+        if not self._has_primes:
+            return None
+        arguments = {name.arguments for name in self.names if len(name.arguments) == 1}
+        if len(arguments) == 1 and self._stated_coords == set(*arguments):
+            return arguments.pop()[0]
+        if self.declared_coords:
+            return primed_among(self.declared_coords)
+        if "x" in self.unknowns:
+            return "t"
+        texts = {name.text for name in self.names} - {*self.unknowns, *self.values}
+        if "t" in texts and "x" not in texts and "t" not in self._coords:
+            place = next(node for node in self.nodes if node.kind in ("primes", "power") and node.text)
+            raise Mistake("primes mean x, but the equation has t; write y'(t), or give --coords t or --coords x", place)
+        return "x"
+
+
+def primed_among(coords: Sequence[str]) -> str | None:
+    """The coordinate that a prime means: x, or else the only one, or the only one in space."""
+    space = [name for name in coords if name != "t"] or coords
+    return "x" if "x" in coords else space[0] if len(space) == 1 else None
+
+
+def _several_readings(names: Iterable[str]) -> Mistake:
+    first, *others = names
+    return Mistake(f"the unknown may be {first} or {' or '.join(others)}; say which, as in --unknowns {first}")

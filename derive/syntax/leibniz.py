@@ -1,0 +1,126 @@
+"""Quotients of differentials: du/dx, d^2/dx^2, ∂²u/∂x∂y, and the same with brackets or \\frac."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from derive.syntax import limits
+from derive.syntax.names import GREEK, pieces
+from derive.syntax.nodes import JUXTAPOSED, Node, product_of, spanning
+from derive.syntax.places import Mistake
+
+
+def quotients(factors: Sequence[Node], declared: Collection[str]) -> list[Node]:
+    """The factors of a product, with each quotient of differentials replaced by its derivative."""
+    done: list[Node] = []
+    pending = list(factors)
+    while pending:
+        if pending[0].joint == "/" and _is_differential(_opened(pending[0], declared)[0], declared):
+            _take_quotient(done, pending, declared)
+        else:
+            done.append(pending.pop(0))
+    return done
+
+
+def base(node: Node) -> Node:
+    return node.children[0] if node.kind == "power" else node
+
+
+def order(count: Node) -> int:
+    digits = count.bare.text
+    if not digits.isdigit() or len(digits) > 3 or int(digits) > limits.ORDER:
+        raise Mistake(f"the order of a derivative is a whole number up to {limits.ORDER}, not `{{}}`", count)
+    return int(digits)
+
+
+def repeated(variable: Node) -> list[Node]:
+    """x^2 as x, x."""
+    return [base(variable)] * (order(variable.children[1]) if variable.kind == "power" else 1)
+
+
+def _take_quotient(done: list[Node], pending: list[Node], declared: Collection[str]) -> None:
+    """Move the denominator out of `pending`, and put the derivative in the place of its numerator in `done`."""
+    numerator = _numerator(done, declared)
+    if numerator is None:
+        done.append(pending.pop(0))
+        return
+    kept, head, operand = numerator
+    variables, used = _denominator(pending, len(repeated(head)), declared)
+    place = [head, *done[-1:], *pending[:used]]
+    if not variables and base(head).kind != "partial":  # d/d(1 + x) is a plain quotient
+        done.append(pending.pop(0))
+        return
+    if len(variables) != len(repeated(head)):
+        message = "the orders above and below the line in `{}` differ; write a derivative as d^2u/dx^2 or d^2u/dxdy"
+        raise Mistake(message, spanning("operator", place))
+    found = spanning("operator", place, variables)
+    if operand:
+        found = spanning("apply", place, [found, product_of(operand)])
+    done[:] = [*kept, found.joined(head.joint)]
+    del pending[:used]
+
+
+def _numerator(done: Sequence[Node], declared: Collection[str]) -> tuple[list[Node], Node, list[Node]] | None:
+    """The factors before the last differential sign, that sign with its order, and its operand."""
+    opened = _opened(done[-1], declared)
+    is_enclosed = done[-1].kind == "group" and any(_is_differential(factor, declared) for factor in opened)
+    first = len(done) - 1 if is_enclosed else 0
+    if not is_enclosed or len(done) > 1 and _is_differential(done[-2], declared):
+        first, opened = 0, [part for factor in done for part in _split(factor, declared)]
+    for k in reversed(range(len(opened))):
+        if _is_differential(opened[k], declared) and opened[k].joint != "/":
+            return [*done[:first], *opened[:k]], opened[k], opened[k + 1 :]
+        if opened[k].joint not in JUXTAPOSED:
+            break
+    return None
+
+
+def _denominator(pending: Sequence[Node], wanted: int, declared: Collection[str]) -> tuple[list[Node], int]:
+    """The coordinates below the line, and how many factors they take up."""
+    parts: list[Node] = []
+    for used, factor in enumerate(pending, 1):
+        parts += _opened(factor, declared)
+        signs, names = parts[::2], parts[1::2]
+        if not all(_is_differential(sign, declared) for sign in signs):
+            break
+        if not all(_is_coordinate(base(name), declared) for name in names):
+            break
+        variables = [v for sign, name in zip(signs, names, strict=False) for v in repeated(name) * len(repeated(sign))]
+        following = pending[used] if used < len(pending) and pending[used].joint in JUXTAPOSED else None
+        goes_on = following and _is_differential(_split(following, declared)[0], declared) and len(variables) < wanted
+        if len(signs) == len(names) and not goes_on:
+            return variables, used
+    return [], 1
+
+
+def _opened(factor: Node, declared: Collection[str]) -> list[Node]:
+    """The parts of a factor, out of their brackets."""
+    first, *others = (part for inner in factor.bare.factors for part in _split(inner, declared))
+    return [first.joined(factor.joint), *others]
+
+
+def _split(factor: Node, declared: Collection[str]) -> list[Node]:
+    """`du` as d, u; `dxdy^2` as d, x, d, y^2; and `d2y`, whose superscript was lost, is refused."""
+    name = base(factor.children[0] if factor.kind == "primes" else factor)
+    if name.kind != "name" or not re.match("d[A-Za-z0-9]", name.text) or name.text in declared:
+        return [factor]
+    if re.match(r"d\d[A-Za-z]", name.text):
+        raise Mistake("`{}` has lost its `^`; write a derivative as d^2u/dx^2", name)
+    if name.text.partition("_")[0] in GREEK or name.text[1].isdigit():
+        return [factor]
+    words = list(name.text) if re.fullmatch("(d[a-z])+", name.text) else ["d", name.text[1:]]
+    *leading, last = (Node("name", name.start, name.end, word) for word in words)
+    last = replace(last, arguments=name.arguments)
+    if factor is not name:
+        last = replace(factor, children=(last, *factor.children[1:]), joint="")
+    return [leading[0].joined(factor.joint), *leading[1:], last]
+
+
+def _is_differential(factor: Node, declared: Collection[str]) -> bool:
+    sign = base(factor)
+    return sign.kind == "partial" or (sign.kind == "name" and sign.text == "d")
+
+
+def _is_coordinate(name: Node, declared: Collection[str]) -> bool:
+    is_letter = len(pieces(name.text.partition("_")[0])) == 1
+    return name.kind == "name" and (is_letter or name.text in declared or name.text == "time")

@@ -1,0 +1,85 @@
+"""Names: their one spelling, and how a subscript spells coordinates."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from derive.errors import Error
+
+_ALPHABET = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon "
+    "phi chi psi omega"
+)
+_LOWER_CASE = dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", _ALPHABET.split(), strict=True))
+LETTER_NAMES = (
+    _LOWER_CASE
+    | {letter.upper(): name.title() for letter, name in _LOWER_CASE.items()}
+    | {"ħ": "hbar", "ℓ": "ell", "ɛ": "epsilon"}
+)
+GREEK = frozenset(LETTER_NAMES.values())
+
+CARTESIAN = ("x", "y", "z", "t")
+CUSTOMARY = (*CARTESIAN, "r", "theta", "phi", "rho", "tau", "xi", "eta", "zeta")
+"""Names that a subscript may introduce as coordinates without further evidence."""
+
+_LETTER = "|".join([*sorted(GREEK, key=len, reverse=True), "[A-Za-z]"])
+_PIECE = re.compile(rf"(?:{_LETTER})\d*")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
+
+
+def spelled_out(text: str) -> str:
+    """`ω₀`, `\\omega_{0}` and `omega_0` are all `omega_0`."""
+    text = re.sub(r"(?<![_₀-₉ₐ-ₜ])(?=[₀-₉ₐ-ₜ])", "_", text)
+    text = re.sub(r"\\(?:math[a-z]+|text[a-z]*|rm|var|(?![A-Za-z]))|[\\{}\s]", "", unicodedata.normalize("NFKC", text))
+    return "".join(LETTER_NAMES.get(character, character) for character in text)
+
+
+def declared_name(name: object) -> str:
+    """The spelling of a name given in `coords`, `unknowns` or `params`, as text or as a SymPy symbol or function."""
+    text = str(getattr(name, "name", name))
+    if len(text.split()) != 1 or not _NAME.fullmatch(spelled := spelled_out(text)):
+        raise Error(f"{text!r} is not a name; a name is a letter, then letters, digits or subscripts, as in k, T0, c_p")
+    return spelled
+
+
+def declared_names(names: Iterable[object] | str | None, role: str) -> tuple[str, ...] | None:
+    """From a list of names, or one text that separates them with commas or spaces."""
+    if names is None:
+        return None
+    if not isinstance(names, Iterable):
+        names = [names]
+    spelled = tuple(map(declared_name, names.replace(",", " ").split() if isinstance(names, str) else names))
+    if repeated := [name for name in spelled if spelled.count(name) > 1]:
+        raise Error(f"{role} lists {repeated[0]} twice; list each name once")
+    return spelled or None
+
+
+def in_customary_order(coords: Iterable[str]) -> tuple[str, ...]:
+    """x, y, z, the rest alphabetically, t last."""
+    rank = {"x": 0, "y": 1, "z": 2, "t": 4}
+    return tuple(sorted(set(coords), key=lambda name: (rank.get(name, 3), name.lower(), name)))
+
+
+def pieces(subscript: str) -> list[str]:
+    """The letters of a subscript, each with its digits: `x1x1`, `rtheta`. Empty if it is not made of such."""
+    found = _PIECE.findall(subscript)
+    return found if "".join(found) == subscript else []
+
+
+def spelling(subscript: str, coords: Collection[str]) -> tuple[str, ...] | None:
+    """The coordinates that `subscript` is made of, if it is; longer names are preferred."""
+    subscript = subscript.replace("_", "")
+    longest_first = sorted(coords, key=len, reverse=True)
+    tails: dict[int, tuple[str, ...]] = {len(subscript): ()}
+    for start in reversed(range(len(subscript))):
+        for name in longest_first:
+            letters = name.replace("_", "")
+            if subscript.startswith(letters, start) and start + len(letters) in tails:
+                tails[start] = (name, *tails[start + len(letters)])
+                break
+    return tails.get(0) or None
+
+
+def splits(name: str) -> list[tuple[str, str]]:
+    """Every way to see `name` as a stem and a subscript, the longest stem first."""
+    return [(name[:k], name[k + 1 :]) for k in reversed(range(len(name))) if name[k] == "_"]

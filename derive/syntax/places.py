@@ -1,0 +1,54 @@
+"""Refusals that point at a place in the user's text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from derive.errors import Error
+
+_SHOWN_EACH_SIDE = 50
+
+
+class Place(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+class Mistake(Error):
+    """A refusal with its place. `{}` in the message stands for the text at that place."""
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+@contextmanager
+def pointing_into(text: str) -> Iterator[None]:
+    """Turn a `Mistake` into an `Error` that shows its line of `text`, with carets under the place."""
+    try:
+        yield
+    except Mistake as mistake:
+        if mistake.place is None:
+            raise Error(str(mistake).replace("{}", shortened(text))) from None
+        start, end = mistake.place.start, mistake.place.end
+        message = str(mistake).replace("{}", shortened(text[start:end]))
+        raise Error(f"{message}\n{_underlined(text, start, end)}") from None
+
+
+def shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 2 * _SHOWN_EACH_SIDE else f"{text[:_SHOWN_EACH_SIDE]} ..."
+
+
+def _underlined(text: str, start: int, end: int) -> str:
+    before, after = text[:start].rpartition("\n")[2], text[start:].partition("\n")[0]
+    if len(before) > _SHOWN_EACH_SIDE:
+        before = "... " + before[-_SHOWN_EACH_SIDE:]
+    width = max(1, min(end - start, len(after), _SHOWN_EACH_SIDE))
+    if len(after) > _SHOWN_EACH_SIDE:
+        after = after[:_SHOWN_EACH_SIDE] + " ..."
+    line = "".join(character if character.isprintable() else " " for character in before + after)
+    return f"    {line}\n    {' ' * len(before)}{'^' * width}"

@@ -1,0 +1,63 @@
+"""Operators and expressions as text that reads back to the same thing."""
+
+from collections.abc import Sequence
+
+import sympy
+from sympy import Expr
+from sympy.printing.str import StrPrinter
+
+from derive.operator import Equation, Operator, Term
+
+
+class _Printer(StrPrinter):
+    def _print_ImaginaryUnit(self, _: Expr) -> str:
+        return "sqrt(-1)" if self._settings["i_is_taken"] else "i"
+
+    def _print_Exp1(self, _: Expr) -> str:
+        return "exp(1)"
+
+    def _print_Dummy(self, dummy: sympy.Dummy) -> str:
+        return str(dummy.name)
+
+    def _print_hyper(self, function: sympy.hyper) -> str:
+        upper, lower = (self.stringify(indices, ", ") for indices in (function.ap, function.bq))
+        return f"hyper([{upper}], [{lower}], {self._print(function.argument)})"
+
+    def _print_MatrixBase(self, matrix: sympy.MatrixBase) -> str:
+        return self._print(matrix.tolist())
+
+    _default_settings = {**StrPrinter._default_settings, "i_is_taken": False}
+
+
+def expression_text(expression: Expr | sympy.MatrixBase, taken: Sequence[str] = ()) -> str:
+    """`taken` are names that mean something else where the text will stand."""
+    i_is_taken = "i" in taken or "i" in map(str, expression.free_symbols)
+    return str(_Printer({"i_is_taken": i_is_taken}).doprint(expression)).replace("**", "^")
+
+
+def operator_text(operator: Operator) -> str:
+    return "; ".join(equation_text(row, operator) for row in operator.rows)
+
+
+def equation_text(row: Equation, operator: Operator) -> str:
+    left = " + ".join(_term_text(term, operator) for term in row.terms).replace(" + -", " - ")
+    return f"{left} = {expression_text(row.source, operator.coords + operator.unknowns)}"
+
+
+def derivative_text(term: Term, operator: Operator) -> str:
+    unknown = operator.unknowns[term.unknown]
+    along = [name for name, count in zip(operator.coords, term.orders, strict=True) for _ in range(count)]
+    if not along:
+        return unknown
+    if all(len(name) == 1 for name in operator.coords):
+        return f"{unknown}_{''.join(along)}"
+    return f"diff({unknown}, {', '.join(along)})"
+
+
+def _term_text(term: Term, operator: Operator) -> str:
+    derivative = derivative_text(term, operator)
+    if term.coefficient in (1, -1):
+        return "-" * (term.coefficient == -1) + derivative
+    text = expression_text(term.coefficient, operator.coords + operator.unknowns)
+    sign, size = ("-", text[1:]) if text.startswith("-") and not term.coefficient.is_Add else ("", text)
+    return f"{sign}({size})*{derivative}" if term.coefficient.is_Add or "/" in size else f"{text}*{derivative}"

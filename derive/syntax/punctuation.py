@@ -1,0 +1,102 @@
+"""What a token means given its neighbours: brackets, bars, calls, arguments and the ends of equations."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derive.syntax import limits
+from derive.syntax.lexer import Token
+from derive.syntax.places import Mistake
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+_ENDS_OPERAND = {"NAME", "VECTOR", "CALLABLE", "NUMBER", "CLOSE", "PRIMES", "DOTS", "SUBSCRIPT"}
+_BINARY = {"SIGN", "TIMES", "POWER", "EQUALS"}
+_TAKES_ARGUMENTS = {"NAME", "VECTOR", "PRIMES", "DOTS", "SUBSCRIPT"}
+
+
+def punctuated(tokens: Sequence[Token], text: str) -> list[Token]:
+    if "\\\\" in text or "\\begin" in text:  # TeX has its own line break
+        tokens = [token for token in tokens if token.kind != "NEWLINE"]
+    return list(_with_calls(_without_stops(list(_bracketed(tokens)))))
+
+
+def _bracketed(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Match brackets and bars, and keep only those line breaks and outer commas that end an equation."""
+    opened: list[Token] = []
+    previous = Token("END", ";", 0, 0)
+    for token, following in zip(tokens, [*tokens[1:], previous], strict=False):
+        if token.kind == "BAR":
+            closes = opened and opened[-1].text == "|" and previous.kind in _ENDS_OPERAND
+            token = token._replace(kind="CLOSE" if closes else "OPEN")
+        elif token.kind == "NEWLINE":
+            if opened or previous.kind in _BINARY or (following.kind in _BINARY and following.text != "-"):
+                continue
+            token = token._replace(kind="END")
+        elif token.kind == "COMMA" and not opened:
+            if previous.kind == following.kind == "NUMBER" and following.start == token.end:
+                raise Mistake("write a decimal with a point, and no separators between its digits", token)
+            token = token._replace(kind="END")
+        _track(token, opened)
+        yield (previous := token)
+    if opened:
+        raise Mistake(f"this `{{}}` is never closed; add `{_CLOSERS[opened[-1].text]}`", opened[-1])
+
+
+def _track(token: Token, opened: list[Token]) -> None:
+    if token.kind == "OPEN":
+        opened.append(token)
+        if len(opened) > limits.NESTING:
+            raise Mistake(f"brackets are nested more than {limits.NESTING} deep; flatten the expression", token)
+    elif token.kind == "CLOSE":
+        if not opened:
+            raise Mistake("this `{}` closes nothing; remove it, or add its opening bracket", token)
+        if (closer := _CLOSERS[opened.pop().text]) != token.text:
+            raise Mistake(f"expected `{closer}` before this `{{}}`; check the brackets", token)
+
+
+def _without_stops(tokens: list[Token]) -> list[Token]:
+    """Drop empty lines, and the punctuation of the sentence that an equation was copied from."""
+    kept: list[Token] = []
+    for token in reversed(tokens):
+        at_end = not kept or kept[-1].kind == "END"
+        is_stop = token.kind in ("STOP", "COMMA") and (at_end or kept[-1].text == "}")
+        if not is_stop and not (at_end and token.kind == "END"):
+            kept.append(token)
+    if kept and kept[-1].kind == "END":
+        kept.pop()
+    return kept[::-1]
+
+
+def _with_calls(tokens: list[Token]) -> Iterator[Token]:
+    """Mark functions that a bracket follows, and fold a bracketed list of names, as in u(x, t), into one token."""
+    k = 0
+    while k < len(tokens):
+        token, following = tokens[k], tokens[min(k + 1, len(tokens) - 1)]
+        if token.kind == "FUNCTION" and following.kind == "OPEN" and following.text != "|":
+            token = token._replace(kind="CALL")
+        elif token.kind == "CALLABLE":
+            token = token._replace(kind="CALL" if following.text == "(" and following.start == token.end else "NAME")
+        elif k and _takes_arguments(tokens, k - 1) and (found := _arguments(tokens, k)):
+            token, k = found
+        yield token
+        k += 1
+
+
+def _takes_arguments(tokens: Sequence[Token], k: int) -> bool:
+    if tokens[k].kind == "SUBSCRIPT":
+        return k > 0 and tokens[k - 1].kind in _TAKES_ARGUMENTS
+    return tokens[k].kind in _TAKES_ARGUMENTS
+
+
+def _arguments(tokens: Sequence[Token], first: int) -> tuple[Token, int] | None:
+    """The token for the list of names that opens at `first`, and the index of its last bracket."""
+    braced = tokens[first].text == "{"  # SymPy prints u{\left(x \right)}
+    opening = first + braced
+    if opening >= len(tokens) or tokens[opening].text not in ("(", "["):
+        return None
+    closing = next(k for k in range(opening, len(tokens)) if tokens[k].kind == "CLOSE")
+    inner = tokens[opening + 1 : closing]
+    shape = "".join({"NAME": "n", "SUBSCRIPT": "s", "COMMA": ","}.get(token.kind, "?") for token in inner)
+    if not re.fullmatch(r"ns?(,ns?)*", shape) or (braced and tokens[closing + 1].text != "}"):
+        return None
+    names = "".join("_" * (token.kind == "SUBSCRIPT") + token.text for token in inner)
+    return Token("ARGUMENTS", names, tokens[first].start, tokens[closing + braced].end), closing + braced
