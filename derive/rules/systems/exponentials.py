@@ -1,0 +1,98 @@
+"""Exponential families p(x, z) e^(z·x) of one component: potentials, waves, or finitely many modes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import sympy
+from sympy import Expr, Symbol
+
+from derive.deadline import OutOfTime, time_limit
+from derive.family import Family
+from derive.kernels.complex_parts import conjugate, real_and_imaginary
+from derive.operator import Field
+from derive.rules.constant.modes import all_roots, independence
+from derive.rules.constant.signs import nonzero
+from derive.rules.systems.multipliers import essential_constants
+from derive.rules.systems.solutions import Solutions
+from derive.rules.systems.symbol import Vector
+
+_DISCRIMINANT_SECONDS = 1.0
+
+
+def exponentials(part: Solutions) -> list[Family]:
+    divisor = sympy.gcd_list([term.coefficient for term in part.derivatives((part.variety.denominator,)).terms])
+    conditions = nonzero([divisor, *essential_constants(part.component, part.multipliers)])
+    families = [_vectorise(part, scalar) for scalar in part.scalars]
+    return [replace(family, conditions=tuple(dict.fromkeys((*family.conditions, *conditions)))) for family in families]
+
+
+def with_distinct_modes(parts: Sequence[Solutions], families: list[Family]) -> list[Family]:
+    """Add to the finite families the conditions under which their roots stay finite and apart."""
+    factors = [part.factor for part in parts if not part.variety.dimension]
+    rivals = [factors] if len(parts[0].operator.coords) == 1 else [[factor] for factor in factors]
+    try:
+        with time_limit(_DISCRIMINANT_SECONDS):
+            conditions = tuple(condition for some in rivals for condition in independence(some))
+    except OutOfTime:  # Where roots merge, the neurons are still solutions: only one of them is lost.
+        conditions = nonzero([factor.polynomial.LC() for factor in factors])
+    return [
+        replace(f, conditions=tuple(dict.fromkeys((*conditions, *f.conditions)))) if f.is_finite else f
+        for f in families
+    ]
+
+
+def on_variety(part: Solutions, scalar: Family) -> Family:
+    """The scalar family in all the coordinates, without the frequencies of axes that follow from the base."""
+    rates = part.lifted(part.base_rates(scalar))
+    used = sympy.Tuple(*rates, scalar.root.polynomial if scalar.root else 0).free_symbols
+    weights = tuple(weight for weight in scalar.weights if weight.symbol in used)
+    return replace(scalar, variables=part.operator.variables, rates=rates, weights=weights)
+
+
+def _vectorise(part: Solutions, scalar: Family) -> Family:
+    ((scale,),), rates = scalar.profiles, part.base_rates(scalar)
+    columns = ([scale * part.algebra.expression(entry, rates) for entry in vector] for vector in part.multipliers)
+    profiles = tuple(part.field(column, part.operator.variables) for column in columns)
+    family = replace(on_variety(part, scalar), profiles=profiles, spelling=None, closed_kernel=None)
+    if len(part.variety.normals) > 1:
+        return replace(family, spelling=partial(_spell_by_roots, part, family)) if scalar.spelling else family
+    kernel = scalar.closed_kernel and partial(_kernel, part, scalar.closed_kernel)
+    return replace(family, closed_kernel=kernel, spelling=scalar.spelling and partial(_spell, part, scalar.spelling))
+
+
+def _act(part: Solutions, vector: Vector, function: Expr, variables: Sequence[Symbol], adjoint: bool = False) -> Field:
+    """p(x, D) applied to a function, which multiplies each of its exponentials by p(x, z)."""
+    operator = part.derivatives(vector)
+    if adjoint:
+        rows = (
+            replace(row, terms=tuple(replace(t, coefficient=conjugate(t.coefficient)) for t in row.terms))
+            for row in operator.rows
+        )
+        operator = replace(operator, rows=tuple(rows))
+    return part.field(operator.apply([function], variables), variables)
+
+
+def _kernel(part: Solutions, scalar_kernel: Callable[[], Expr]) -> sympy.Matrix:
+    """The sum of p(x, D) k(x, x') p(x', D')^H over the multipliers."""
+    here, there, kernel = part.operator.variables, part.operator.primed, scalar_kernel()
+    total = sympy.zeros(len(part.operator.unknowns))
+    for vector in part.multipliers:
+        total += sympy.Matrix(
+            [_act(part, vector, entry, there, adjoint=True) for entry in _act(part, vector, kernel, here)]
+        )
+    return total.applyfunc(sympy.factor_terms)
+
+
+def _spell(part: Solutions, scalar_spelling: Callable[[], tuple[Field, ...]]) -> tuple[Field, ...]:
+    variables = part.operator.variables
+    return tuple(_act(part, vector, wave, variables) for (wave,) in scalar_spelling() for vector in part.multipliers)
+
+
+def _spell_by_roots(part: Solutions, family: Family) -> tuple[Field, ...]:
+    assert family.root is not None
+    roots = ({family.root.symbol: root} for root in all_roots(part.factor.polynomial))
+    fields = (tuple(entry.xreplace(root) for entry in neuron) for root in roots for neuron in family.neurons)
+    return tuple(
+        field if family.part == "whole" else tuple(real_and_imaginary(e)[0] for e in field) for field in fields
+    )
