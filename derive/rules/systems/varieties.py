@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, combinations, count
 
+from sympy import Dummy
 from sympy.polys.fglmtools import matrix_fglm
 from sympy.polys.groebnertools import groebner
 from sympy.polys.orderings import grevlex, lex
@@ -70,7 +71,7 @@ def _eliminate(algebra: Algebra, ideal: Vector, normals: Sequence[int]) -> list[
     """The lexicographic basis in the `normals`, over the field of everything else. It ends in the last axis alone."""
     symbols, ground = algebra.ring.symbols, algebra.ring.domain
     others = [symbol for axis, symbol in enumerate(symbols) if axis not in normals]
-    field = ground.frac_field(*others) if others else ground.get_field()
+    field = ground.frac_field(*others or [Dummy()])  # SymPy's FGLM takes the zero of plain Q(i) for a pivot.
     ring = PolyRing([symbols[axis] for axis in normals], field, grevlex)
     basis = groebner([ring.from_expr(generator.as_expr()) for generator in ideal], ring)
     return basis if basis[0].is_ground else matrix_fglm(basis, ring, lex)
