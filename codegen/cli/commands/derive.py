@@ -1,0 +1,38 @@
+"""nullbasis derive"""
+
+from typing import Annotated
+
+import typer
+
+from codegen.cli import options, output
+
+Ridge = Annotated[
+    str | None,
+    typer.Option("--ridge", metavar="H", help="An activation h(s) for characteristic directions, such as `tanh(s)`."),
+]
+
+
+def derive(
+    equation: options.Equation,
+    latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Write out every family, and long formulas in full.")] = False,
+    ridge: Ridge = None,
+    domain: options.Domain = None,
+    settings: options.Settings = None,
+    coords: options.Coords = None,
+    unknowns: options.Unknowns = None,
+    as_json: options.Json = False,
+) -> None:
+    """Derive the activations and the kernel of an equation, and prove that they obey it.
+
+    Example: `nullbasis derive "u_xx + u_yy + k^2 u = 0"`
+    """
+    from derive import display
+    from derive.driver import activations
+
+    operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=domain)
+    derivation = activations(operator, domain=options.read_domain(domain), ridge=ridge)
+    if as_json:
+        output.say_json(display.record(derivation) | ({"latex": display.latex(derivation, every)} if latex else {}))
+    else:
+        output.say((display.latex if latex else display.text)(derivation, every))
