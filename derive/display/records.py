@@ -1,0 +1,73 @@
+"""A derivation as plain lists and tables, with every formula as text."""
+
+from dataclasses import asdict
+from typing import Any
+
+from derive.derivation import Derivation
+from derive.display.sections import prior_at_unit_length
+from derive.family import Family
+from derive.kernels import mercer
+from derive.operator import Field, Operator
+from derive.priors import Position, Weight
+from derive.syntax.printing import expression_text
+
+
+def record(derivation: Derivation) -> dict[str, Any]:
+    operator, is_symbolic = derivation.operator, derivation.status == "proved"
+    return {
+        **operator_record(operator),
+        "domain": derivation.box and dict(zip(operator.coords, map(list, derivation.box), strict=True)),
+        "status": derivation.status,
+        "residual": derivation.residual,
+        "families": [_family(operator, family) for family in derivation.families],
+        "basis": [expression_text(b) for b in derivation.basis] if is_symbolic and derivation.basis else None,
+        "particular": derivation.particular and _texts(derivation.particular),
+        "kernel": expression_text(derivation.kernel) if is_symbolic else None,
+        "conditions": [expression_text(condition) for condition in derivation.conditions],
+        "completeness": asdict(derivation.completeness),
+        "notes": list(derivation.notes),
+        "proof": [asdict(step) for step in derivation.proof],
+    }
+
+
+def operator_record(operator: Operator) -> dict[str, Any]:
+    return {
+        "equation": str(operator),
+        "coords": list(operator.coords),
+        "unknowns": list(operator.unknowns),
+        "parameters": [parameter.name for parameter in operator.parameters],
+        "values": {name: expression_text(value) for name, value in operator.values.items()},
+    }
+
+
+def _family(operator: Operator, family: Family) -> dict[str, Any]:
+    neurons: tuple[Field, ...] = ()
+    weights: tuple[Weight, ...] = ()
+    if not family.is_finite:
+        activation = mercer.activation(operator, family)
+        neurons, weights = (activation.field,), activation.weights
+    elif family.kind != "computed":
+        neurons = mercer.explicit_neurons(family)
+    return {
+        "name": family.name,
+        "kind": family.kind,
+        "group": family.group,
+        "primary": family.primary,
+        "size": family.size,
+        "activations": [_texts(neuron) for neuron in neurons],
+        "priors": {weight.symbol.name: _prior(weight) for weight in weights},
+        "root": family.root and {family.root.symbol.name: expression_text(family.root.polynomial)},
+        "conditions": [expression_text(condition) for condition in family.conditions],
+        "region": family.region,
+    }
+
+
+def _prior(weight: Weight) -> str:
+    if isinstance(weight.prior, Position):
+        return "outside the domain"
+    law, *numbers = prior_at_unit_length(weight)
+    return f"{law}({', '.join(map(expression_text, numbers))})"
+
+
+def _texts(field: Field) -> list[str]:
+    return [expression_text(entry) for entry in field]

@@ -1,0 +1,180 @@
+"""What is said about a derivation, and in which order."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import sympy
+from sympy import Basic, Expr
+
+from derive.derivation import Derivation
+from derive.display.styles import Latex, Line, Plain
+from derive.family import Family
+from derive.kernels import mercer
+from derive.operator import Field, Operator
+from derive.priors import Normal, Uniform, Weight
+
+_MOST_FAMILIES = 4
+_MOST_SOLUTIONS = 12
+_MOST_OPERATIONS = 250
+_LATEX_WIDTH = 100
+_IN_FULL = "--all shows"
+
+
+@dataclass(frozen=True)
+class Writer:
+    derivation: Derivation
+    style: Plain
+    in_full: bool
+
+    @property
+    def operator(self) -> Operator:
+        return self.derivation.operator
+
+    def page(self) -> str:
+        sections = {
+            "Equation": self._equation(),
+            "Activations": self._activations(),
+            "Further families": self._further_families(),
+            "Particular solution": self._particular(),
+            "Kernel": self._kernel(),
+            "Completeness": self._completeness(),
+            "Notes": (line for note in self.derivation.notes for line in self._prose(note)),
+            "Proof" if self.derivation.status == "proved" else "Numerical check": self._proof(),
+        }
+        return self.style.page({title: kept for title, lines in sections.items() if (kept := list(lines))})
+
+    def _prose(self, text: str, depth: int = 0) -> list[Line]:
+        pieces = textwrap.wrap(text, _LATEX_WIDTH) if isinstance(self.style, Latex) else [text]
+        return [Line(self.style.words(piece), depth, is_prose=True) for piece in pieces]
+
+    def _formula(self, expression: Basic) -> str:
+        size = sum(1 for _ in sympy.preorder_traversal(expression))
+        if self.in_full or size <= _MOST_OPERATIONS:
+            return self.style.math(expression)
+        return self.style.words(f"a long formula, which {_IN_FULL}")
+
+    def _listing(self, label: str, entries: Sequence[str], depth: int = 0) -> list[Line]:
+        return [Line(self.style.words(f"{label} ") + self.style.separator.join(entries), depth)] if entries else []
+
+    def _equation(self) -> Iterator[Line]:
+        operator, math = self.operator, self.style.math
+        yield from (Line(self.style.equation(row, operator)) for row in operator.rows)
+        arguments = ", ".join(map(math, operator.variables))
+        yield from self._listing("for", [f"{math(sympy.Symbol(name))}({arguments})" for name in operator.unknowns])
+        values = [f"{math(sympy.Symbol(name))} = {math(value)}" for name, value in operator.values.items()]
+        yield from self._listing("with", values)
+        yield from self._listing("real parameters:", [math(parameter) for parameter in operator.parameters])
+        if box := self.derivation.box:
+            spans = zip(operator.coords, box, strict=True)
+            yield from self._prose("on " + ", ".join(f"{name} from {a:g} to {b:g}" for name, (a, b) in spans))
+
+    def _activations(self) -> Iterator[Line]:
+        families = self.derivation.primary
+        if not self.operator.is_homogeneous:
+            yield from self._prose("These obey the equation without its right-hand side.")
+        shown = families if self.in_full or self.derivation.basis else families[:_MOST_FAMILIES]
+        for family in shown:
+            yield from self._family(family)
+        if hidden := families[len(shown) :]:
+            yield from self._prose(f"and {len(hidden)} more, which {_IN_FULL}: {_names(hidden)}")
+        if any(weight.is_frequency for family in shown for weight in family.weights):
+            yield from self._prose("Every weight is free to train. Priors are at unit length, and scale with a domain.")
+
+    def _further_families(self) -> Iterator[Line]:
+        others = [family for family in self.derivation.families if not family.primary]
+        if self.in_full:
+            yield from (line for family in others for line in self._family(family))
+        elif others:
+            yield from self._prose(f"A fit may also use these, which {_IN_FULL}: {_names(others)}.")
+
+    def _family(self, family: Family) -> Iterator[Line]:
+        yield from self._prose(family.name + (f" (valid {family.region})" if family.region != "everywhere" else ""))
+        if family.kind == "computed":
+            yield from self._prose(f"{family.size} solutions, computed numerically", 1)
+        elif family.is_finite:
+            yield from self._solutions(family)
+        else:
+            activation = mercer.activation(self.operator, family)
+            yield from self._field(self.style.activation, activation.field)
+            yield from self._listing("with", [self._prior(weight) for weight in activation.weights], 1)
+        if family.root and not family.spelling:
+            root, polynomial = map(self.style.math, (family.root.symbol, family.root.polynomial))
+            yield Line(f"{self.style.words('for each root ')}{root}{self.style.words(' of ')}{polynomial}", 1)
+        yield from self._listing("if", [self._condition(condition) for condition in family.conditions], 1)
+
+    def _solutions(self, family: Family) -> Iterator[Line]:
+        solutions = mercer.explicit_neurons(family)
+        shown = solutions if self.in_full else solutions[:_MOST_SOLUTIONS]
+        for solution in shown:
+            yield Line(f"{self.style.activation} = {self._tuple(solution)}", 1)
+        if len(shown) < len(solutions):
+            yield from self._prose(f"and {len(solutions) - len(shown)} more, which {_IN_FULL}", 1)
+
+    def _tuple(self, field: Field) -> str:
+        entries = self.style.separator.join(map(self._formula, field))
+        return entries if len(field) == 1 else f"({entries})"
+
+    def _field(self, stem: str, field: Field) -> Iterator[Line]:
+        for name, entry in zip(self.operator.unknowns, field, strict=True):
+            yield Line(f"{stem if len(field) == 1 else self.style.indexed(stem, name)} = {self._formula(entry)}", 1)
+
+    def _prior(self, weight: Weight) -> str:
+        style, name = self.style, self.style.math(weight.symbol)
+        if not isinstance(weight.prior, Normal | Uniform):
+            return name + style.words(" outside the domain")
+        law, *numbers = prior_at_unit_length(weight)
+        return f"{name}{style.follows}{style.words(law)}({', '.join(map(style.math, numbers))})"
+
+    def _condition(self, condition: Basic) -> str:
+        if isinstance(condition, sympy.Ne) and condition.rhs == sympy.floor(condition.lhs):
+            return self.style.math(condition.lhs) + self.style.words(" is not an integer")
+        return self.style.math(condition)
+
+    def _particular(self) -> Iterator[Line]:
+        if field := self.derivation.particular:
+            for name, entry in zip(self.operator.unknowns, field, strict=True):
+                yield Line(f"{self.style.math(sympy.Symbol(name))} = {self._formula(entry)}")
+        elif not self.operator.is_homogeneous:
+            yield from self._prose("none was found in closed form")
+
+    def _kernel(self) -> Iterator[Line]:
+        families, math = self.derivation.primary, self.style.math
+        first, second = (", ".join(map(math, point)) for point in (self.operator.variables, self.operator.primed))
+        head = f"{self.operator.fresh('K')}({first}; {second})"
+        is_closed = all(family.closed_kernel or family.is_finite for family in families)
+        is_short = is_closed and len(self.operator.unknowns) == 1
+        if self.derivation.status == "proved" and (self.in_full or is_short):
+            yield Line(f"{head} = {self._formula(self.derivation.kernel)}")
+            return
+        kind = "sum" if all(family.is_finite for family in families) else "mean"
+        adjoint = "^H" if self.operator.is_complex else "^T" * (len(self.operator.unknowns) > 1)
+        product = f"{self.style.activation}({first}) {self.style.activation}({second}){adjoint}"
+        yield Line(
+            f"{head} = {self.style.words(f'the {kind} of ')}{product}{self.style.words(' over the activations')}"
+        )
+
+    def _completeness(self) -> list[Line]:
+        verdict = {True: "complete", False: "not complete", None: "not known"}[self.derivation.completeness.holds]
+        return self._prose(f"{verdict}: {self.derivation.completeness.evidence}")
+
+    def _proof(self) -> Iterator[Line]:
+        steps = self.derivation.proof
+        for step, following in zip(steps, [*steps[1:], None], strict=True):
+            yield from self._prose(step.claim)
+            if following is None or following.reason != step.reason:
+                yield from self._prose(step.reason if step.holds is None else f"proved: {step.reason}", 1)
+
+
+def prior_at_unit_length(weight: Weight) -> tuple[str, Expr, Expr]:
+    prior = weight.prior
+    assert isinstance(prior, Normal | Uniform)
+    law, *numbers = (
+        ("normal", prior.mean, prior.std) if isinstance(prior, Normal) else ("uniform", prior.low, prior.high)
+    )
+    first, second = (number.xreplace(dict.fromkeys(number.atoms(sympy.Dummy), sympy.S.One)) for number in numbers)
+    return law, first, second
+
+
+def _names(families: Sequence[Family]) -> str:
+    return "; ".join(dict.fromkeys(family.name for family in families))
