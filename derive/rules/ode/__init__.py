@@ -1,0 +1,10 @@
+"""Linear ODEs with variable coefficients, solved in closed form by transformation.
+
+`substitution` makes the coefficients rational, `constructions` solves the result, and `selection` picks the basis
+that suits the interval.
+"""
+
+from derive.rules.ode.rule import closed_form_ode
+from derive.rules.ode.solver import Solutions, solve_ode
+
+__all__ = ["Solutions", "closed_form_ode", "solve_ode"]

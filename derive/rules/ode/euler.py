@@ -1,0 +1,47 @@
+"""Equations whose coefficients become constant in a Mobius variable, or in its logarithm (Euler's equations)."""
+
+from collections.abc import Iterator
+from math import prod
+
+import sympy
+from sympy import Expr
+
+from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.characteristic import characteristic_roots
+from derive.rules.ode.equation import Ode
+from derive.rules.ode.frames import normal_frames
+from derive.rules.ode.kovacic import growth, waves
+from derive.rules.ode.local import falling
+from derive.rules.ode.rational import Fraction, Polynomial, T, factored, factors, is_constant, leading, slope, terms
+from derive.rules.ode.wronskian import gauge
+
+
+def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:
+    for frame in normal_frames(ode):
+        variable, coefficients = factored(frame.variable), frame.ode.coefficients
+        if all(map(is_constant, coefficients)):
+            polynomial = sum(c * ode.t**k for k, c in enumerate(coefficients))
+            basis = _exponentials(polynomial, variable, "constant coefficients after a change of variable")
+        elif frame.symmetry == 0:
+            polynomial = sum(c * falling(ode.t, k) for k, c in enumerate(frame.scaled))
+            basis = _exponentials(polynomial, ode.site.logarithm(variable), "Euler's equation")
+        else:
+            continue
+        conditions = nonzero(factored(leading(slope(frame.variable))))
+        yield basis.times(gauge(ode, sympy.S.One, variable)).provided(conditions)
+        return
+
+
+def _exponentials(polynomial: Fraction, phase: Expr, method: str) -> Basis:
+    parts = factors(polynomial.numer)
+    solutions = [phase**j * y for part, count in parts.items() for j in range(count) for y in _modes(part, phase)]
+    squarefree = prod(parts)
+    distinct = sympy.discriminant(squarefree.as_expr(), T), factored(leading(polynomial.field(squarefree)))
+    return Basis(tuple(solutions), method, nonzero(*distinct))
+
+
+def _modes(part: Polynomial, phase: Expr) -> list[Expr]:
+    if part.degree() != 2:
+        return [growth(root, phase) for root in characteristic_roots(part)]
+    c, b, a = (terms(part).get(k, 0 * terms(part)[2]) for k in range(3))
+    return [growth(factored(-b / a / 2), phase) * y for y in waves(factored(b**2 / a**2 / 4 - c / a), phase)]

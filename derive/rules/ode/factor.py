@@ -1,0 +1,55 @@
+"""The integrating factor exp(integral of f), for f of any kind."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import sympy
+from sympy import Expr
+
+from derive.deadline import OutOfTime, time_limit
+from derive.rules.ode.branches import Site
+from derive.rules.ode.kovacic import growth
+from derive.rules.ode.obstacles import is_understood
+from derive.rules.ode.rational_integral import NoClosedForm, rational_integral
+from derive.rules.ode.substitution import rational_forms
+from derive.rules.ode.tower import towers
+from derive.rules.proposal import Declined
+
+_INTEGRATION_SECONDS = 1.5
+
+
+def integrating_factor(f: Expr, site: Site) -> Expr:
+    """Term by term, since each term may be rational in a variable of its own."""
+    if (whole := _by_substitution(f, site)) is not None:
+        return whole
+    return sympy.Mul(*(_by_substitution(term, site) or _by_sympy(term, site) for term in _terms(f, site)))
+
+
+def _by_substitution(f: Expr, site: Site) -> Expr | None:
+    with suppress(Declined):
+        for form in rational_forms([-f, sympy.S.One], site):
+            with suppress(NoClosedForm):
+                factor = rational_integral(-form.ode.coefficients[0]).exponential(form.ode.site)
+                return form.substitution.tidied(form.substitution.written(factor))
+    return None
+
+
+def _terms(f: Expr, site: Site) -> list[Expr]:
+    """The numerator's terms, grouped by the functions other than x that they hold."""
+    try:
+        tower = next(towers([f], site.variable))
+    except Declined:
+        return list(sympy.Add.make_args(f))
+    (element,) = tower.elements
+    groups: dict[tuple[int, ...], dict[tuple[int, ...], int]] = defaultdict(dict)
+    for monomial, coefficient in element.numer.items():
+        groups[monomial[1 : len(tower.generators)]][monomial] = coefficient
+    return [tower.meaning(element.new(element.numer.new(group), element.denom)) for group in groups.values()]
+
+
+def _by_sympy(f: Expr, site: Site) -> Expr:
+    with suppress(OutOfTime, NotImplementedError, sympy.PolynomialError), time_limit(_INTEGRATION_SECONDS):
+        integral = sympy.integrate(f, site.variable, conds="none", meijerg=False)
+        if is_understood(integral, site.variable):
+            return growth(sympy.S.One, sympy.expand_mul(integral))
+    raise Declined(f"the integral of {f} has no closed form that is known here")

@@ -1,0 +1,83 @@
+"""The generalised hypergeometric equation, to which all the special functions here belong, and its series."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import sympy
+from sympy import Expr, S
+
+from derive.functions import hyperu
+from derive.rules.ode.basis import Basis, fractional, no_pole_of_gamma, nonzero
+from derive.rules.ode.branches import Site
+from derive.rules.ode.equation import Ode
+from derive.rules.ode.rational import T
+from derive.rules.ode.wronskian import gauge
+
+
+@dataclass(frozen=True)
+class Hypergeometric:
+    """prod(z D - e) Y = z prod(z D + a) Y, for e in `exponents` and a in `upper`, with z a function of T."""
+
+    upper: tuple[Expr, ...]
+    exponents: tuple[Expr, ...]
+    z: Expr
+
+    @property
+    def order(self) -> int:
+        return len(self.exponents)
+
+    @property
+    def name(self) -> str:
+        shape = len(self.upper), self.order - 1
+        names = {(0, 1): "Bessel's", (1, 1): "Kummer's", (2, 1): "Gauss's"}
+        return f"{names.get(shape, 'the hypergeometric {}F{}'.format(*shape))} equation"
+
+    @property
+    def complement(self) -> Expr:
+        return sympy.factor(1 - self.z)
+
+    def lifted(self, basis: Basis, ode: Ode) -> Basis:
+        """Solutions Y of this equation as solutions of `ode`, which is its pull-back by z."""
+        total, n, site = sum(self.exponents), self.order, ode.site
+        wronskian = site.raised(self.z, total - n * (n - 1) // 2)
+        if len(self.upper) == n:
+            wronskian *= site.raised(self.complement, -total - sum(self.upper))
+        elif len(self.upper) == n - 1:
+            wronskian *= sympy.exp(self.z)
+        scale = sympy.factor(self.z.diff(T)).as_independent(T, as_Add=False)[0]
+        return basis.times(gauge(ode, wronskian, self.z)).provided(nonzero(scale))
+
+    def parameters(self, index: int) -> tuple[list[Expr], list[Expr]]:
+        """Of the series that starts with the given exponent."""
+        e = self.exponents[index]
+        others = self.exponents[:index] + self.exponents[index + 1 :]
+        return [sympy.expand_mul(a + e) for a in self.upper], [sympy.expand_mul(1 + e - f) for f in others]
+
+    def series(self, index: int, site: Site) -> Expr:
+        upper, lower = self.parameters(index)
+        return site.raised(self.z, self.exponents[index]) * (S.One if 0 in upper else sympy.hyper(upper, lower, self.z))
+
+
+def series_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+    """One series for each exponent; then, for second order, pairs that survive an integer difference of exponents."""
+    apart = tuple(fractional(e - f) for e, f in combinations(equation.exponents, 2))
+    if sympy.false not in apart:
+        yield Basis(tuple(equation.series(k, site) for k in range(equation.order)), equation.name, apart)
+    if equation.order == 2 and equation.upper:
+        yield _with_outer_solution(equation, site)
+
+
+def _with_outer_solution(equation: Hypergeometric, site: Site) -> Basis:
+    """The series of the larger exponent, with Tricomi's U or Gauss's series at 1.
+
+    The Wronskian is a multiple of the gamma functions of the lower parameters over those of the upper ones.
+    """
+    upper, lower = equation.parameters(0)
+    if len(upper) == 1:
+        outer = hyperu(*upper, *lower, equation.z)
+    else:
+        lower.append(sympy.expand_mul(sum(upper) - lower[0] + 1))
+        outer = sympy.hyper(upper, lower[1:], equation.complement)
+    solutions = equation.series(0, site), site.raised(equation.z, equation.exponents[0]) * outer
+    return Basis(solutions, equation.name, tuple(map(no_pole_of_gamma, upper + lower)))

@@ -1,0 +1,111 @@
+"""The interval on which solutions are wanted, and how smooth a formula is on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+
+import sympy
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from derive.rules.ode.branches import Site
+from derive.rules.ode.obstacles import Obstacle, obstacles, vanishing_factors
+from derive.rules.ode.zeros import Span, tolerance, zeros
+
+_WINDOW = (-16.0, 16.0)
+"""Where singular points are looked for, when the user gives no interval."""
+
+
+class Smoothness(IntEnum):
+    SINGULAR = 0
+    FINITE = 1
+    """Finite but not smooth, at an end where the equation is singular."""
+    DOUBTFUL = 2
+    """Some values of the parameters put a singularity of the formula at an ordinary point."""
+    SMOOTH = 3
+
+
+@dataclass(frozen=True)
+class Interval:
+    x: Symbol
+    singularities: tuple[Expr, ...]
+    """The equation is singular where one of these vanishes."""
+    span: Span
+    is_given: bool
+    """The user's interval holds its ends. Otherwise it is the open one between two singular points."""
+
+    @classmethod
+    def of(cls, coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> "Interval":
+        bases = [coefficients[-1], *(obstacle.base for c in coefficients for obstacle in obstacles(c))]
+        factors = tuple(dict.fromkeys(f for base in bases if base.has(x) for f in vanishing_factors(base, x)))
+        if span is not None:
+            return cls(x, factors, span, True)
+        gaps = [cls(x, factors, gap, False) for gap in cls(x, factors, _WINDOW, True)._gaps]
+        gaps.sort(key=lambda gap: (gap.span[1] <= 0, abs(gap.site.anchor)))
+        return next((gap for gap in gaps if all(gap.site.value(c).is_real is not False for c in coefficients)), gaps[0])
+
+    @cached_property
+    def singular_points(self) -> tuple[float, ...]:
+        """Those on the interval that do not move with the parameters."""
+        points = sorted(point for factor in self.singularities for point in self._zeros(factor))
+        return (*points[:1], *(b for a, b in pairwise(points) if b - a > tolerance(self.span)))
+
+    @property
+    def _gaps(self) -> list[Span]:
+        ends = (self.span[0], *self.singular_points, self.span[1])
+        return [(a, b) for a, b in pairwise(ends) if b - a > tolerance(self.span)] or [self.span]
+
+    @cached_property
+    def core(self) -> Span:
+        """A part without singular points, on which formulas are sampled."""
+        low, high = max(self._gaps, key=lambda gap: (gap[1] - gap[0], gap[0]))
+        if self.is_given:
+            return low, high
+        return (max(low, 0), min(high, max(low, 0) + 1)) if high > 0 else (max(low, high - 1), high)
+
+    @cached_property
+    def site(self) -> Site:
+        """Off the middle, where symmetric problems have the zeros that would leave signs undecided."""
+        low, high = self.core
+        return Site(self.x, sympy.Rational(low + 0.5625 * (high - low)))
+
+    def _zeros(self, factor: Expr) -> list[float]:
+        points = zeros(factor, self.x, self.span) if factor.free_symbols == {self.x} else ()
+        return [point for point in points if self.is_given or not self._is_end(point)]
+
+    def _is_end(self, point: float) -> bool:
+        return any(abs(point - end) <= tolerance(self.span) for end in self.span)
+
+    def _is_singular_end(self, point: float) -> bool:
+        return self._is_end(point) and any(abs(point - p) <= tolerance(self.span) for p in self.singular_points)
+
+    def smoothness(self, solution: Expr) -> tuple[Smoothness, list[Boolean]]:
+        """With what the parameters must satisfy for that to hold."""
+        grades, conditions = [Smoothness.SMOOTH], []
+        for obstacle in obstacles(solution):
+            for factor in vanishing_factors(obstacle.base, self.x) if obstacle.base.has(self.x) else ():
+                grades.append(self._grade(factor, obstacle))
+                if grades[-1] == Smoothness.FINITE and not obstacle.power.is_nonnegative:
+                    conditions.append(obstacle.power >= 0)
+        return min(grades), conditions
+
+    def _grade(self, factor: Expr, obstacle: Obstacle) -> Smoothness:
+        if factor.free_symbols != {self.x}:
+            return Smoothness.SMOOTH if factor in self.singularities else Smoothness.DOUBTFUL
+        if not (points := self._zeros(factor)):
+            return Smoothness.SMOOTH
+        is_finite = typical(obstacle.power).is_positive and all(map(self._is_singular_end, points))
+        return Smoothness.FINITE if is_finite else Smoothness.SINGULAR
+
+
+def typical(expression: Expr, x: Symbol | None = None) -> Expr:
+    """With a value for each parameter, positive unless it is known to be otherwise, and the same wherever it occurs."""
+
+    def value(parameter: Symbol) -> Expr:
+        code = sum(map(ord, parameter.name)) % 37
+        size = sympy.Integer(2 + code % 3) if parameter.is_integer else sympy.Rational(61 + code, 101)
+        return -size if parameter.is_nonpositive else size
+
+    return expression.xreplace({parameter: value(parameter) for parameter in expression.free_symbols - {x}})

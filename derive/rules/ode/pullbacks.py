@@ -1,0 +1,67 @@
+"""Recognising an equation as the pull-back of a hypergeometric one by a rational function."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from sympy import S
+
+from derive.rules.ode.basis import Basis
+from derive.rules.ode.bessel import familiar_bases
+from derive.rules.ode.branches import constant_root
+from derive.rules.ode.characteristic import characteristic_roots
+from derive.rules.ode.equation import Ode
+from derive.rules.ode.frames import Frame, centred, normal_frames
+from derive.rules.ode.gauss import gauss_matches
+from derive.rules.ode.hypergeometric import Hypergeometric, series_bases
+from derive.rules.ode.local import falling
+from derive.rules.ode.rational import cleared, degree, factored, is_constant, leading, terms
+
+
+def by_bessel_functions(ode: Ode) -> Iterator[Basis]:
+    for equation in _two_term_matches(ode):
+        if not equation.upper:
+            yield from (equation.lifted(basis, ode) for basis in familiar_bases(equation, ode.site))
+
+
+def by_hypergeometric_series(ode: Ode) -> Iterator[Basis]:
+    matches = _two_term_matches(ode)
+    if ode.order == 2:
+        matches = chain((match for match in matches if not match.upper), _kummer_matches(ode), gauss_matches(ode))
+    for equation in matches:
+        for basis in series_bases(equation, ode.site):
+            if basis.is_possible:
+                yield equation.lifted(basis, ode)
+
+
+def _two_term_matches(ode: Ode) -> Iterator[Hypergeometric]:
+    """Where the operator is P(T D) - T Q(T D), in some frame."""
+    ungauged = centred(Frame(ode, ode.t), normalise=False) if ode.order > 2 else ()
+    for frame in chain(normal_frames(ode), ungauged):
+        if frame.symmetry == 0:
+            continue
+        frame = frame.descended
+        coefficients = cleared(frame.scaled)
+        if any(c.degree() > 1 for c in coefficients):
+            continue
+        p, q = (sum(falling(ode.t, k) * c.coeff_wrt(0, j) for k, c in enumerate(coefficients)) for j in (0, 1))
+        if p and degree(p) == ode.order and (ode.order > 2 or degree(q) == 0):
+            exponents = characteristic_roots(p.numer)
+            if ode.order == 2 and (exponents[0] - exponents[1]).could_extract_minus_sign():
+                exponents.reverse()
+            upper = tuple(-root for root in characteristic_roots(q.numer))
+            yield Hypergeometric(upper, tuple(exponents), factored(-leading(q) / leading(p) * frame.variable))
+
+
+def _kummer_matches(ode: Ode) -> Iterator[Hypergeometric]:
+    """Where the normal form is Whittaker's, T^2 y'' = (a T^2 + b T + c) y, in some frame."""
+    for frame in normal_frames(ode):
+        frame = frame.descended.normal
+        quadratic = -frame.scaled[0]
+        if not quadratic or degree(quadratic) != 2 or not is_constant(scale := ode.field(quadratic.denom)):
+            continue
+        c, b, a = (terms(quadratic.numer).get(k, ode.field.zero) / scale for k in range(3))
+        gap, variable = constant_root(factored(1 + 4 * c)), factored(frame.variable)
+        rate = constant_root(factored(4 * a)) * ode.site.sign(variable)
+        for signed in (rate, -rate):
+            upper = (factored(b) / signed,)
+            yield Hypergeometric(upper, (S.Half + gap / 2, S.Half - gap / 2), signed * variable)

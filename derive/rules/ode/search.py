@@ -1,0 +1,60 @@
+"""Every closed-form basis that the constructions give for an equation, in its own variable."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+import sympy
+from sympy import Expr, S
+
+from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.branches import Site
+from derive.rules.ode.constructions import rational_bases
+from derive.rules.ode.factor import integrating_factor
+from derive.rules.ode.obstacles import obstacles
+from derive.rules.ode.substitution import RationalForm, rational_forms
+from derive.rules.proposal import Declined
+
+
+def bases(coefficients: Sequence[Expr], site: Site) -> Iterator[Basis]:
+    """The most elementary first. Declines, rather than end without one."""
+    if len(coefficients) == 2:
+        solution = integrating_factor(-coefficients[0] / coefficients[1], site)
+        yield Basis((site.raised(solution, S.One),), "one integration").provided(_defined([solution], site))
+        return
+    is_rational = False
+    for form in rational_forms(coefficients, site):
+        is_rational, is_solved = True, False
+        for basis in _pulled_back(form, coefficients):
+            is_solved = True
+            yield basis
+        if not is_solved:
+            # Another variable would give a rational pull-back of the same equation, and only delay the refusal.
+            raise Declined(
+                "it has no Liouvillian basis, and is no pull-back of a hypergeometric equation that was tried"
+            )
+    if not is_rational:
+        raise Declined("no change of variable or gauge that was tried makes the coefficients rational")
+
+
+def _pulled_back(form: RationalForm, coefficients: Sequence[Expr]) -> Iterator[Basis]:
+    change, site = form.substitution, form.substitution.site
+    gauge = cache(partial(_gauge, form, coefficients))
+    for basis in rational_bases(form.ode):
+        written = basis.mapped(form.ode.site.collected).mapped(change.written).times(gauge())
+        written = written.provided([*_defined(written.solutions, site), *nonzero(site.split(change.speed)[0])])
+        if written.is_possible and not any(y.has(S.NaN, S.ComplexInfinity) for y in written.solutions):
+            yield written.mapped(change.tidied)
+
+
+def _gauge(form: RationalForm, coefficients: Sequence[Expr]) -> Expr:
+    if not form.is_gauged:
+        return S.One
+    n, site = len(coefficients) - 1, form.substitution.site
+    factor = integrating_factor(-coefficients[-2] / coefficients[-1] / n, site)
+    return factor * site.raised(form.substitution.speed, sympy.Rational(1 - n, 2))
+
+
+def _defined(solutions: Sequence[Expr], site: Site) -> tuple[sympy.Basic, ...]:
+    """That no constant divisor vanishes."""
+    divisors = [obstacle.base for y in solutions for obstacle in obstacles(y) if obstacle.power.is_negative]
+    return nonzero(*(base for base in divisors if not base.has(site.variable)))
