@@ -13,9 +13,7 @@ from codegen.cli import output
 from codegen.cli.commands.derive import derive
 from derive import Error
 
-COMMANDS = (
-    derive,
-)
+COMMANDS = (derive,)
 
 REFUSED, FAULT = 2, 70
 _OPTION = re.compile(r"--[a-z][-a-z]*(=.*)?|--|-[a-zA-Z]", re.DOTALL)
@@ -77,7 +75,9 @@ def _show_version(is_wanted: bool) -> None:
 
 
 def _overview(
-    _: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """From a linear differential equation to a proved, trained PyTorch network that obeys it exactly.
 

@@ -32,19 +32,30 @@ def is_primitive(node: Node) -> bool:
 
 
 def _product(node: Node) -> Node:
-    """Let `div u` take its operand, and `∂x` its coordinate; an operator before a last bracket acts on that."""
+    """Let `div u` take its operand; an operator before a last bracket acts on that."""
     factors: list[Node] = []
-    for factor in reversed(node.children):
+    for factor in reversed(_with_short_partials(node.children)):
         following = factors[0] if factors and factors[0].joint in JUXTAPOSED else None
         if following and factor.kind == "function" and factor.text in VECTOR_CALCULUS:
             factors[0] = _call(spanning("call", [factor, following], [following], factor.text)).joined(factor.joint)
-        elif following and factor.kind == "partial" and leibniz.base(following).kind == "name":
-            factors[0] = spanning("operator", [factor, following], leibniz.repeated(following)).joined(factor.joint)
         elif following and len(factors) == 1 and is_primitive(factor) and following.kind == "group":
             factors[0] = spanning("apply", [factor, following], [factor.joined(""), following]).joined(factor.joint)
         else:
             factors.insert(0, factor)
     return product_of(factors)
+
+
+def _with_short_partials(factors: Sequence[Node]) -> list[Node]:
+    """∂x as the operator ∂_x."""
+    done: list[Node] = []
+    for factor in factors:
+        if done and done[-1].kind == "partial" and factor.joint in JUXTAPOSED and leibniz.base(factor).kind == "name":
+            variables = leibniz.repeated(factor)
+            done[-1] = spanning("operator", [done[-1], factor], variables).joined(done[-1].joint)
+            done += leibniz.trailing_operand(variables)
+        else:
+            done.append(factor)
+    return done
 
 
 def _call(node: Node) -> Node:

@@ -1,5 +1,6 @@
 """Equations and conditions, from text or SymPy to an `Operator`'s rows."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import sympy
@@ -7,17 +8,22 @@ from sympy import Expr, Symbol
 
 from derive.errors import Error
 from derive.operator import Equation, Operator, symbol
-from derive.syntax import objects, vectors
+from derive.syntax import objects, slips, vectors
 from derive.syntax.expressions import Params, check_defined, read_values
 from derive.syntax.inference import Inference, primed_among
 from derive.syntax.linear import OPERAND, Linear, Value, leaves
 from derive.syntax.names import declared_names
 from derive.syntax.nodes import Node
-from derive.syntax.places import Mistake, pointing_into
+from derive.syntax.places import Mistake, reading
 from derive.syntax.scope import Scope
 from derive.syntax.tree import statements
 
 Names = Iterable[object] | str | None
+
+_DECLARATION = re.compile(
+    r"\sfor (?P<unknowns>\w+\((?P<coords>[\w, ]+)\)(?:, ?\w+\((?P=coords)\))*)(?P<names>(?:, ?\w+)*)\s*$"
+)
+"""`... for u(x, y), v(x, y), e` declares the unknowns, the coordinates, and parameters with a reserved name."""
 
 
 def parse(equation: object, *, coords: Names = None, unknowns: Names = None, params: Params = None) -> Operator:
@@ -28,12 +34,12 @@ def parse(equation: object, *, coords: Names = None, unknowns: Names = None, par
     if isinstance(equation, Operator):
         return _revised(equation, axes, fields, values)
     if all(isinstance(item, str) for item in items):
-        with pointing_into(text := "; ".join(items)):
+        with reading(text := "; ".join(map(str, items))):
             return _from_text(text, axes, fields, values)
     sides = objects.sides(items)
     scope = objects.scope_of(sides, axes, fields, values)
     _check_roles(scope)
-    with pointing_into("; ".join(map(str, sides)) if len(sides) > 1 else "the equation"):
+    with reading("; ".join(map(str, sides))):
         return _operator([row for side in sides for row in _rows(objects.value_of(side, scope), scope)], scope)
 
 
@@ -46,7 +52,7 @@ def read_condition(text: str, operator: Operator) -> tuple[Equation, ...]:
     spelled = {name: part for axis, part in normal.items() for name in (f"n_{axis}", f"n{axis}") if name not in taken}
     values, primed = {**spelled, **operator.values}, primed_among(operator.coords)
     scope = Scope(operator.coords, operator.unknowns, values, parameters, primed=primed, normal=normal)
-    with pointing_into(text):
+    with reading(text):
         return tuple(_rows_of_trees(statements(text, {*taken, *operator.values}), scope)[0])
 
 
@@ -58,9 +64,17 @@ def normal_symbols(operator: Operator) -> tuple[Symbol, ...]:
 def _from_text(
     text: str, coords: tuple[str, ...] | None, unknowns: tuple[str, ...] | None, values: Mapping[str, Expr]
 ) -> Operator:
+    if clause := _DECLARATION.search(text):
+        text, axes = text[: clause.start()], declared_names(clause["coords"], "for")
+        fields = declared_names(re.findall(r"(\w+)\(", clause["unknowns"]), "for")
+        coords, unknowns = coords or axes, unknowns or fields
+        values = {**{name: symbol(name) for name in declared_names(clause["names"], "for") or ()}, **values}
     trees = statements(text, {*(coords or ()), *(unknowns or ()), *values})
     scope = Inference(trees, coords, unknowns, values).scope()
     _check_roles(scope)
+    if not unknowns:
+        slips.check_unknowns(trees, scope)
+    slips.check_orders(trees, scope)
     return _operator(*_rows_of_trees(trees, scope))
 
 
@@ -73,12 +87,13 @@ def _rows_of_trees(trees: Sequence[Node], scope: Scope) -> tuple[list[Equation],
             rows += _rows(difference, scope)
         except Mistake as mistake:
             raise Mistake(str(mistake), tree) from None
+    slips.check_parameters(trees, rows, scope)
     return rows, scope
 
 
 def _listed(tree: Node) -> Sequence[Node]:
     """The equations in brackets: TeX's {a = b}, or a printed list."""
-    inner = tree.bare
+    inner = tree.bare.joined("")
     is_list = inner.kind == "group" and any(child.kind == "equation" for child in inner.children)
     return inner.children if is_list else [inner]
 
@@ -121,7 +136,8 @@ def _cancels(coefficient: Expr) -> bool:
 
 
 def _operator(rows: Sequence[Equation], scope: Scope) -> Operator:
-    operator = Operator(scope.coords, scope.scalar_unknowns, tuple(rows), dict(scope.values))
+    values = {name: value for name, value in scope.values.items() if not value.free_symbols}
+    operator = Operator(scope.coords, scope.scalar_unknowns, tuple(rows), values)
     if not operator.order:
         raise Mistake("`{}` has no derivative; write one as u_xx, u'', d^2u/dx^2 or Dx^2 u")
     return operator
@@ -150,7 +166,7 @@ def _revised(
         raise Error(f"the operator uses {', '.join(sorted(missing))}, which coords and unknowns must list")
     _check_roles(scope)
     substitutions = {symbol(name): value for name, value in values.items()}
-    with pointing_into("the equation"):
+    with reading(str(operator)):
         forms = [_form(row.substitute(substitutions), operator) for row in operator.rows]
         return _operator([row for form in forms for row in _rows(form, scope)], scope)
 

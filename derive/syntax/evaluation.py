@@ -8,7 +8,7 @@ from sympy import Expr
 from derive.operator import symbol
 from derive.syntax import functions, linear, products
 from derive.syntax.linear import OPERAND, Linear, Value
-from derive.syntax.names import spelling
+from derive.syntax.names import POSITION, spelling
 from derive.syntax.nodes import Node
 from derive.syntax.places import Mistake
 from derive.syntax.scope import Scope
@@ -39,7 +39,7 @@ def _name(node: Node, scope: Scope) -> Value:
     if not linear.has_unknown(value):
         product = f", or `{node.text}*{node.arguments[0]}` for a product" if len(node.arguments) == 1 else ""
         raise Mistake(f"`{{}}` is not a known function; write out its formula{product}, or list it in unknowns")
-    if set(node.arguments) - {"r", "x"} and not set(node.arguments) <= set(scope.coords):
+    if not set(node.arguments) <= {*scope.coords, POSITION}:
         raise Mistake(f"the arguments of `{{}}` are not the coordinates, which are {', '.join(scope.coords)}")
     return value
 
@@ -78,10 +78,18 @@ def _power(node: Node, scope: Scope) -> Value:
 def _primes(node: Node, scope: Scope) -> Value:
     (operand,) = node.children
     if scope.unknowns:
-        return _primed(evaluate(operand, scope), len(node.text), scope)
+        return _primed(_operand(operand, scope), len(node.text), scope)
     if operand.kind != "name" or operand.arguments or node.text != "'":
         raise Mistake("cannot read `{}`; here one prime marks a coordinate of the second point, as in x'")
     return symbol(operand.text + "'")
+
+
+def _operand(node: Node, scope: Scope) -> Value:
+    value = evaluate(node, scope)
+    if node.bare.kind == "name" and isinstance(value, Expr) and node.bare.text not in scope.coords:
+        advice = "list it in unknowns, or put a space or `*` between the factors of a product"
+        raise Mistake(f"`{{}}` is differentiated, but it is a constant; {advice}", node)
+    return value
 
 
 def _primed(value: Value, count: int, scope: Scope) -> Value:
@@ -111,7 +119,7 @@ def _laplacian(node: Node, scope: Scope) -> Value:
 
 
 def _apply(node: Node, scope: Scope) -> Value:
-    operator, operand = (evaluate(child, scope) for child in node.children)
+    operator, operand = evaluate(node.children[0], scope), _operand(node.children[1], scope)
     return {"·": linear.dot, "×": linear.cross}.get(node.children[1].joint, linear.act)(operator, operand)
 
 

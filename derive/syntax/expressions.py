@@ -13,7 +13,7 @@ from derive.syntax import functions, objects
 from derive.syntax.evaluation import evaluate
 from derive.syntax.linear import Linear, Value, leaves
 from derive.syntax.names import CUSTOMARY, declared_name
-from derive.syntax.places import Mistake, pointing_into, shortened
+from derive.syntax.places import Mistake, pointing_into, reading, shortened
 from derive.syntax.scope import Scope
 from derive.syntax.tree import statements
 
@@ -90,7 +90,7 @@ def _read(source: object, names: Iterable[str], values: Mapping[str, Expr]) -> A
     if isinstance(source, list | tuple):
         return tuple(_read(item, names, values) for item in source)
     if isinstance(source, str):
-        with pointing_into(source):
+        with reading(source):
             return _from_text(source, Scope(values=values, names=names))
     with pointing_into(str(source) if not isinstance(source, int) else "the number"):
         value = objects.normalised(source, values) if isinstance(source, Expr) else _from_number(source)

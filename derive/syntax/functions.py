@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import sympy
 from sympy import Expr
 
+from derive.functions import hyperu
 from derive.syntax import limits
 from derive.syntax.places import Mistake
 
@@ -13,7 +14,7 @@ _PLAIN = """
     sin cos tan cot sec csc sinc asin acos atan acot asec acsc atan2 sinh cosh tanh coth sech csch asinh acosh atanh
     acoth asech acsch log Abs sign Min Max floor ceiling re im arg conjugate Heaviside erf erfc erfi erfinv Ei Si Ci
     Shi Chi li fresnels fresnelc LambertW airyai airybi airyaiprime airybiprime besselj bessely besseli besselk hankel1
-    hankel2 jn yn elliptic_k elliptic_e elliptic_f mathieuc mathieus mathieucprime mathieusprime
+    hankel2 jn yn elliptic_k elliptic_e elliptic_f mathieuc mathieus mathieucprime mathieusprime erfcinv Mod
 """
 _INDEXED = """
     gamma loggamma digamma polygamma lowergamma uppergamma beta expint factorial binomial legendre assoc_legendre
@@ -60,6 +61,7 @@ FUNCTIONS: dict[str, Callable[..., Expr]] = {name: getattr(sympy, name) for name
 FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}
 FUNCTIONS |= {
     "exp": _exp,
+    "hyperu": hyperu,
     "pow": power,
     "sqrt": lambda x: power(x, sympy.S.Half),
     "cbrt": lambda x: power(x, sympy.Rational(1, 3)),
@@ -67,6 +69,12 @@ FUNCTIONS |= {
     "log10": lambda x: sympy.log(x, 10),
     "log2": lambda x: sympy.log(x, 2),
     "Rational": lambda p, q=1: p / q,
+    "relu": lambda x: sympy.Max(0, x),
+    "elu": lambda x: sympy.Max(0, x) + sympy.exp(sympy.Min(0, x)) - 1,
+    "gelu": lambda x: x * (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
+    "sigmoid": lambda x: (1 + sympy.tanh(x / 2)) / 2,
+    "silu": lambda x: x * (1 + sympy.tanh(x / 2)) / 2,
+    "softplus": lambda x: sympy.log(1 + _exp(x)),
 }
 
 ALSO_NAMES = frozenset(

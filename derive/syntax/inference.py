@@ -7,7 +7,17 @@ from functools import cached_property
 from sympy import Expr
 
 from derive.syntax import evidence
-from derive.syntax.names import CARTESIAN, CUSTOMARY, in_customary_order, pieces, spelling, splits
+from derive.syntax.linear import Nonlinear
+from derive.syntax.names import (
+    CARTESIAN,
+    CUSTOMARY,
+    POSITION,
+    in_customary_order,
+    in_families,
+    pieces,
+    spelling,
+    splits,
+)
 from derive.syntax.nodes import Node
 from derive.syntax.places import Mistake
 from derive.syntax.scope import CONSTANTS, Scope
@@ -23,7 +33,14 @@ class Inference:
     values: Mapping[str, Expr]
 
     def scope(self) -> Scope:
+        for name in self.names:
+            if name.text not in {*self.unknowns, *self._operator_names} and set(name.arguments) & set(self.unknowns):
+                raise Nonlinear("it is a function of an unknown", name)
         coords = self.declared_coords or in_customary_order([*self._coords, *filter(None, [self._primed])])
+        nabla = next((node for node in self.nodes if node.kind in ("nabla", "laplacian")), None)
+        if nabla and not self.declared_coords and (curved := {"r", "rho", "theta", "phi"} & set(coords)):
+            advice = "give Cartesian coordinates, as in --coords x,y, or write the operator out"
+            raise Mistake(f"`{{}}` is Cartesian, but {min(curved)} may not be; {advice}", nabla)
         return Scope(coords, self.unknowns, self.values, primed=self._primed)
 
     @cached_property
@@ -51,12 +68,13 @@ class Inference:
         for factors in sorted(self.operands, key=lambda factors: len(evidence.names_in(factors))):
             found |= self._operand_unknown(factors, found)
         if not found:
-            found = {n.children[0].text for n in self.nodes if n.kind == "power" and n.text}
+            raised = [node for node in self.nodes if node.kind == "power" and node.text]
+            found = {max(raised, key=lambda node: len(node.text)).children[0].text} if raised else set()
         found |= self._sibling_components(found)
         texts = [
             text for name in self.names for text in (name.text, *(s for s, _ in splits(name.text)), *name.arguments)
         ]
-        return tuple(sorted(found, key=texts.index)) or ("u",)
+        return in_families(sorted(found, key=texts.index)) or ("u",)
 
     @cached_property
     def _operator_names(self) -> dict[str, tuple[str, ...]]:
@@ -74,7 +92,7 @@ class Inference:
         found = {child.text for node in operators for child in node.children}
         found |= {piece for node in operators for piece in pieces(node.text)}
         found |= {a for name in self.names if name.text not in self._operator_names for a in name.arguments}
-        return found.union(*self._operator_names.values())
+        return found.union(*self._operator_names.values()) - {POSITION}
 
     def _is_free(self, name: Node) -> bool:
         taken = (self.values, self._stated_coords, self._operator_names, CONSTANTS)
@@ -118,14 +136,16 @@ class Inference:
         along = spelling(subscript, self._stated_coords)
         if along is None and not self.declared_coords:
             along = tuple(pieces(subscript))
-        if not along or set(along) & {*unknowns, *self.values}:
+        if not along or set(along) & {*unknowns, *(self.values.keys() - CARTESIAN)}:
             return 0
-        if all(self._is_likely_coordinate(name, along) for name in along):
+        if all(self._is_likely_coordinate(name) for name in along):
             return 2 * len(along) + ("t" in along)
         return int(len(along) == 1)
 
-    def _is_likely_coordinate(self, name: str, along: Sequence[str]) -> bool:
-        return name in self._stated_coords or name in self._repeated or name.rstrip("0123456789") in CUSTOMARY
+    def _is_likely_coordinate(self, name: str) -> bool:
+        """Beside dT/dt, T_r is as likely the room's temperature as a derivative."""
+        customary = CARTESIAN if self._differentiated else CUSTOMARY
+        return name in self._stated_coords or name in self._repeated or name.rstrip("0123456789") in customary
 
     @cached_property
     def _repeated(self) -> set[str]:

@@ -38,6 +38,13 @@ def repeated(variable: Node) -> list[Node]:
     return [base(variable)] * (order(variable.children[1]) if variable.kind == "power" else 1)
 
 
+def trailing_operand(variables: Sequence[Node]) -> list[Node]:
+    """The (u) of d/dx(u), which looked like the arguments of x."""
+    if not variables or not (last := variables[-1]).arguments:
+        return []
+    return [spanning("group", [last], [spanning("name", [last], text=name) for name in last.arguments], "(")]
+
+
 def _take_quotient(done: list[Node], pending: list[Node], declared: Collection[str]) -> None:
     """Move the denominator out of `pending`, and put the derivative in the place of its numerator in `done`."""
     numerator = _numerator(done, declared)
@@ -54,10 +61,12 @@ def _take_quotient(done: list[Node], pending: list[Node], declared: Collection[s
         message = "the orders above and below the line in `{}` differ; write a derivative as d^2u/dx^2 or d^2u/dxdy"
         raise Mistake(message, spanning("operator", place))
     found = spanning("operator", place, variables)
+    if operand and operand[0].kind == "number":
+        raise Mistake("`{}` has lost its `^`; write a derivative as ∂^2u/∂x^2", found)
     if operand:
         found = spanning("apply", place, [found, product_of(operand)])
     done[:] = [*kept, found.joined(head.joint)]
-    del pending[:used]
+    pending[:used] = trailing_operand(variables)
 
 
 def _numerator(done: Sequence[Node], declared: Collection[str]) -> tuple[list[Node], Node, list[Node]] | None:

@@ -33,6 +33,7 @@ _LATEX_SUBSCRIPT = rf"_\s*(?:{_BRACED}|\\(?:math|text)[a-z]*{_BRACED}|\d+|[xyzt]
 
 def _scanner(subscript: str) -> re.Pattern[str]:
     parts = {
+        "sized": r"\\(?:left|[bB]igg?l?)\s*[(\[]",
         "skip": spellings.LAYOUT,
         "primes": r"\^\s*\{(?:\s*(?:\\prime|'))+\s*\}|\^\s*\\prime|(?:'|\\prime)+",
         "number": r"(?:\d+\.(?!diff)\d*|\.\d+|\d+)(?:[eE][-+]?\d+)?",
@@ -42,13 +43,14 @@ def _scanner(subscript: str) -> re.Pattern[str]:
         "root": r"\\sqrt\s*\[\s*\d+\s*\]",
         "styled": rf"\\(?:{'|'.join(spellings.STYLES)})(?![A-Za-z])\s*(?:{_BRACED}|{_ONE_LETTER})",
         "word": rf"[A-Za-z][A-Za-z0-9]*|(?![Δ]){_GREEK_LETTER}\d*",
+        "row": r"\\\\\[[^\[\]]*(?:pt|mm|cm|em|ex)\]",
         "mark": r"\\[A-Za-z]+|\\[\\{}]|\*\*|==|<=|>=|\.diff|(?s:.)",
     }
     return re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in parts.items()))
 
 
 def is_latex(text: str) -> bool:
-    return bool(re.search(r"\\|[_^]\{|^\s*\$", text))
+    return bool(re.search(r"\\|[_^]\{|^\s*\$|[\U0001d400-\U0001d7cb]", text))
 
 
 def tokens(text: str, declared: Collection[str]) -> Iterator[Token]:
@@ -77,6 +79,10 @@ def _meaning(token: Token, declared: Collection[str]) -> list[tuple[str, str]]:
     match token.kind:
         case "number":
             return [("NUMBER", text)]
+        case "sized":
+            return [("OPEN", text[-1])]
+        case "row":
+            return [("END", ";")]
         case "primes":
             return [("PRIMES", "'" * (text.count("'") + text.count("prime")))]
         case "subscript":
@@ -106,7 +112,7 @@ def _styled(token: Token, declared: Collection[str]) -> list[tuple[str, str]]:
     name = spelled_out(_plain_characters(content))
     if name == "nabla":
         return [("NABLA", "∇")]
-    if not (name.isascii() and name.isalnum() and name[0].isalpha()):
+    if not (name.isascii() and name.isalnum() and name[0].isalpha()) or name in spellings.PROSE:
         raise Mistake("cannot read `{}`; leave out everything but the equation", token)
     if spellings.STYLES[style] == "vector":
         return [("VECTOR", name)]
@@ -119,7 +125,7 @@ def _mark(token: Token, declared: Collection[str]) -> list[tuple[str, str]]:
         return [spellings.MARKS[text]]
     if text.startswith("\\") and ((name := spelled_out(text)) in GREEK or name in FUNCTIONS):
         return [("NAME" if name in GREEK else _word_kind(name, declared), name)]
-    letter, *accents = unicodedata.normalize("NFD", text)
+    letter, *accents = list(unicodedata.normalize("NFD", text))
     if letter.isascii() and letter.isalpha() and accents and all(accent in spellings.MARKS for accent in accents):
         return [("NAME", letter), *(spellings.MARKS[accent] for accent in accents)]
     raise Mistake(f"cannot read `{{}}`; {spellings.advice(text)}", token)
@@ -127,6 +133,8 @@ def _mark(token: Token, declared: Collection[str]) -> list[tuple[str, str]]:
 
 def _words(token: Token, declared: Collection[str], latex: bool) -> Iterator[Token]:
     name = spelled_out(token.text)
+    if name in spellings.PROSE and name not in declared and not (latex and len(name) == 2):
+        raise Mistake(f"did not expect the word `{{}}`; {spellings.PROSE[name]}", token)
     kind = _word_kind(name, declared) if token.text.isascii() else "NAME"
     if not latex or kind != "NAME" or name in declared or name.rstrip("0123456789") in GREEK:
         yield token._replace(kind=kind, text=name)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy
 from sympy import Expr
 
 from derive.operator import symbol
 from derive.syntax import functions, limits
-from derive.syntax.places import Mistake
+from derive.syntax.places import Mistake, Place
 
 Key = tuple[str, tuple[str, ...]]
 """An unknown, and the coordinates along which it is differentiated, sorted."""
@@ -33,13 +34,14 @@ class Linear:
         return any(unknown == OPERAND for unknown, _ in self.terms)
 
 
-Scalar = Expr | Linear
-Value = Scalar | tuple["Value", ...]
+Scalar: TypeAlias = Expr | Linear
+Value: TypeAlias = Scalar | tuple["Value", ...]
 
 
 class Nonlinear(Mistake):
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"`{{}}` is not linear: {reason}. Only linear equations are supported; linearise it first")
+    def __init__(self, reason: str, place: Place | None = None) -> None:
+        advice = "Only linear equations are supported; linearise it first"
+        super().__init__(f"`{{}}` is not linear: {reason}. {advice}", place)
 
 
 class Misshapen(Mistake):

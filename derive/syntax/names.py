@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from derive.errors import Error
 
@@ -21,6 +21,9 @@ GREEK = frozenset(LETTER_NAMES.values())
 CARTESIAN = ("x", "y", "z", "t")
 CUSTOMARY = (*CARTESIAN, "r", "theta", "phi", "rho", "tau", "xi", "eta", "zeta")
 """Names that a subscript may introduce as coordinates without further evidence."""
+
+POSITION = "→"
+"""Stands for a bold argument, as in ψ(r, t), which means every coordinate in space."""
 
 _LETTER = "|".join([*sorted(GREEK, key=len, reverse=True), "[A-Za-z]"])
 _PIECE = re.compile(rf"(?:{_LETTER})\d*")
@@ -58,6 +61,16 @@ def in_customary_order(coords: Iterable[str]) -> tuple[str, ...]:
     """x, y, z, the rest alphabetically, t last."""
     rank = {"x": 0, "y": 1, "z": 2, "t": 4}
     return tuple(sorted(set(coords), key=lambda name: (rank.get(name, 3), name.lower(), name)))
+
+
+def in_families(unknowns: Sequence[str]) -> tuple[str, ...]:
+    """In the given order, but with Bx, By or y1, y2 or u, v, w together and sorted."""
+
+    def family(name: str) -> str:
+        return "uvw" if name in ("u", "v", "w") else re.sub(r"(?:[xyz]|\d+)$", "", name)
+
+    families = list(map(family, unknowns))
+    return tuple(sorted(unknowns, key=lambda name: (families.index(family(name)), len(name), name)))
 
 
 def pieces(subscript: str) -> list[str]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
+from derive.syntax import limits
 
 _SHOWN_EACH_SIDE = 50
 
@@ -36,6 +38,17 @@ def pointing_into(text: str) -> Iterator[None]:
         start, end = mistake.place.start, mistake.place.end
         message = str(mistake).replace("{}", shortened(text[start:end]))
         raise Error(f"{message}\n{_underlined(text, start, end)}") from None
+
+
+@contextmanager
+def reading(text: str) -> Iterator[None]:
+    """As `pointing_into`, within the time limit."""
+    with pointing_into(text):
+        try:
+            with time_limit(limits.SECONDS):
+                yield
+        except (OutOfTime, RecursionError):
+            raise Mistake("`{}` is too large to work out; lower its powers and orders, or simplify it") from None
 
 
 def shortened(text: str) -> str:

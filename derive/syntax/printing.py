@@ -6,7 +6,9 @@ import sympy
 from sympy import Expr
 from sympy.printing.str import StrPrinter
 
+from derive.errors import Error
 from derive.operator import Equation, Operator, Term
+from derive.syntax.equations import parse
 
 
 class _Printer(StrPrinter):
@@ -15,6 +17,10 @@ class _Printer(StrPrinter):
 
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
+
+    def _print_Relational(self, relation: sympy.Rel) -> str:
+        sign = "=" if relation.rel_op == "==" else relation.rel_op
+        return f"{self._print(relation.lhs)} {sign} {self._print(relation.rhs)}"
 
     def _print_Dummy(self, dummy: sympy.Dummy) -> str:
         return str(dummy.name)
@@ -36,7 +42,20 @@ def expression_text(expression: Expr | sympy.MatrixBase, taken: Sequence[str] = 
 
 
 def operator_text(operator: Operator) -> str:
-    return "; ".join(equation_text(row, operator) for row in operator.rows)
+    """The equations, followed by `for u(x, y)` where they alone would be read otherwise."""
+    text = "; ".join(equation_text(row, operator) for row in operator.rows)
+    declared = f"{text} for " + ", ".join(f"{name}({', '.join(operator.coords)})" for name in operator.unknowns)
+    spelled_out = ", ".join([declared, *map(str, operator.parameters)])
+    return next((candidate for candidate in (text, declared) if _reads_as(candidate, operator)), spelled_out)
+
+
+def _reads_as(text: str, operator: Operator) -> bool:
+    try:
+        found = parse(text)
+    except Error:
+        return False
+    roles = [(o.coords, o.unknowns, o.parameters, [(t.unknown, t.orders) for t in o.terms]) for o in (found, operator)]
+    return roles[0] == roles[1]
 
 
 def equation_text(row: Equation, operator: Operator) -> str:

@@ -30,7 +30,7 @@ class Factor(NamedTuple):
 
 def multiplied(nodes: Sequence[Node], evaluate: Evaluate, scope: Scope) -> Value:
     """An operator acts on the factors to its right, up to the unknown."""
-    factors = [Factor(node, evaluate(node)) for node in _with_arguments(nodes, evaluate)]
+    factors = [Factor(node, evaluate(node)) for node in _with_arguments(_divisors_apart(nodes), evaluate)]
     for left, right in zip(factors, factors[1:], strict=False):
         if right.node.joint in JUXTAPOSED and (doubt := _doubt(left, right, right is factors[-1], scope)):
             raise Mistake(doubt, spanning("product", [left.node, right.node]))
@@ -50,6 +50,16 @@ def _from_the_right(factors: Sequence[Factor]) -> Value:
     for value, following in zip(values[-2::-1], factors[:0:-1], strict=True):
         result = {"·": linear.dot, "×": linear.cross}.get(following.node.joint, linear.times)(value, result)
     return result
+
+
+def _divisors_apart(nodes: Sequence[Node]) -> list[Node]:
+    """a/(2*(x + 1)) as a/2/(x + 1). SymPy prints the first, and would multiply its 2 into the bracket."""
+    *leading, last = nodes
+    if last.joint == "/" and [part.joint for part in last.bare.factors] == ["", "*"]:
+        number, other = last.bare.factors
+        if number.kind == "number" and other.kind == "group":
+            return [*leading, number.joined("/"), other.joined("/")]
+    return list(nodes)
 
 
 def _with_arguments(nodes: Sequence[Node], evaluate: Evaluate) -> list[Node]:
@@ -98,6 +108,8 @@ def _doubt(left: Factor, right: Factor, is_last: bool, scope: Scope) -> str | No
         return "it is not clear where the exponent in `{}` ends; write e^(2 x) or e^2 * x"
     if right.node.kind != "group" or right.node.text not in "([":
         return None
+    if is_last and not is_tight and right.node.bare.kind == "number":
+        return "`{}` ends in what may be the equation's number; remove it, or write the product with `*`"
     if is_primitive(left.node) and not is_last and _varies(right.value, scope):
         return "it is not clear how far the operator in `{}` reaches; put all of its operand in one bracket"
     return _doubtful_call(left, right, scope) if is_tight else None

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from derive.syntax import limits
 from derive.syntax.lexer import Token
+from derive.syntax.names import POSITION
 from derive.syntax.places import Mistake
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _ENDS_OPERAND = {"NAME", "VECTOR", "CALLABLE", "NUMBER", "CLOSE", "PRIMES", "DOTS", "SUBSCRIPT"}
 _BINARY = {"SIGN", "TIMES", "POWER", "EQUALS"}
+_SHAPES = {"NAME": "n", "VECTOR": "n", "COMMA": ","}
 _TAKES_ARGUMENTS = {"NAME", "VECTOR", "PRIMES", "DOTS", "SUBSCRIPT"}
 
 
@@ -75,6 +77,8 @@ def _with_calls(tokens: list[Token]) -> Iterator[Token]:
             token = token._replace(kind="CALL")
         elif token.kind == "CALLABLE":
             token = token._replace(kind="CALL" if following.text == "(" and following.start == token.end else "NAME")
+        elif token.text == "D" and following.text == "[" and _arguments(tokens, k + 3):
+            raise Mistake("Mathematica's notation is not read; write D[u[x], {x, 2}] as diff(u, x, 2) or u_xx", token)
         elif k and _takes_arguments(tokens, k - 1) and (found := _arguments(tokens, k)):
             token, k = found
         yield token
@@ -89,14 +93,14 @@ def _takes_arguments(tokens: Sequence[Token], k: int) -> bool:
 
 def _arguments(tokens: Sequence[Token], first: int) -> tuple[Token, int] | None:
     """The token for the list of names that opens at `first`, and the index of its last bracket."""
-    braced = tokens[first].text == "{"  # SymPy prints u{\left(x \right)}
+    braced = first < len(tokens) and tokens[first].text == "{"  # SymPy prints u{\left(x \right)}
     opening = first + braced
     if opening >= len(tokens) or tokens[opening].text not in ("(", "["):
         return None
     closing = next(k for k in range(opening, len(tokens)) if tokens[k].kind == "CLOSE")
     inner = tokens[opening + 1 : closing]
-    shape = "".join({"NAME": "n", "SUBSCRIPT": "s", "COMMA": ","}.get(token.kind, "?") for token in inner)
+    shape = "".join("s" if t.kind == "SUBSCRIPT" and t.text.isdigit() else _SHAPES.get(t.kind, "?") for t in inner)
     if not re.fullmatch(r"ns?(,ns?)*", shape) or (braced and tokens[closing + 1].text != "}"):
         return None
-    names = "".join("_" * (token.kind == "SUBSCRIPT") + token.text for token in inner)
+    names = "".join({"SUBSCRIPT": "_" + t.text, "VECTOR": POSITION}.get(t.kind, t.text) for t in inner)
     return Token("ARGUMENTS", names, tokens[first].start, tokens[closing + braced].end), closing + braced

@@ -22,6 +22,8 @@ class Scope:
     names: frozenset[str] = frozenset()
     """Parameters that were declared, and so are neither constants nor operators."""
     vectors: frozenset[str] = frozenset()
+    subscripts_components: bool = False
+    """Whether B_x is a component of the vector B, as in most textbooks, rather than its derivative."""
     primed: str | None = None
     """The coordinate that primes mean."""
     normal: Mapping[str, Expr] = field(default_factory=dict)
@@ -56,11 +58,11 @@ class Scope:
         return CONSTANTS[name] if name in CONSTANTS else symbol(name)
 
     def _derivative(self, stem: str, subscript: str) -> Value | None:
-        if stem in self.vectors and subscript in self.space:  # B_x is a component, as in every textbook
+        if stem in self.vectors and subscript in self.space and self.subscripts_components:
             return self.meaning(stem + subscript)
         if stem in self.vectors:
-            parts = tuple(self._derivative(component, subscript) for component in self.components(stem))
-            return None if None in parts else parts
+            parts = [self._derivative(component, subscript) for component in self.components(stem)]
+            return tuple(part for part in parts if part is not None) or None
         if stem not in self.scalar_unknowns:
             return None
         along = spelling(subscript, [*self.coords, "n"] if self.normal else self.coords)

@@ -18,13 +18,20 @@ LOOK_ALIKES = {
     **dict.fromkeys("⁄∕÷", "/"),
     **dict.fromkeys("∆△", "Δ"),
     **dict.fromkeys("“”″", '"'),
-    **{"∗": "*", "⨯": "×", "ℓ": "ℓ", "\u2126": "Ω", "ˆ": "^"},
+    "∗": "*",
+    "⨯": "×",
+    "ℓ": "ℓ",
+    "\u2126": "Ω",
+    "ˆ": "^",
 }
 
 STYLES = {
-    **dict.fromkeys(["mathbf", "boldsymbol", "bm", "vec", "overrightarrow", "textbf"], "vector"),
+    **dict.fromkeys(["mathbf", "boldsymbol", "bm", "vec", "overrightarrow", "textbf", "bf"], "vector"),
     **dict.fromkeys(["mathrm", "operatorname", "text", "textrm", "mathit", "mathcal", "mathsf"], ""),
-    **{"hat": "hat", "widehat": "hat", "tilde": "tilde", "widetilde": "tilde"},
+    "hat": "hat",
+    "widehat": "hat",
+    "tilde": "tilde",
+    "widetilde": "tilde",
 }
 """What a LaTeX style makes of a name: a vector, or the name with a suffix."""
 
@@ -35,7 +42,8 @@ _MARKS = {
     ("TIMES", "/"): "/",
     ("TIMES", "·"): r"· \cdot",
     ("TIMES", "×"): r"× \times",
-    ("POWER", "^"): "^ **",
+    ("POWER", "^"): "^",
+    ("POWER", "**"): "**",
     ("EQUALS", "="): "= ==",
     ("COMMA", ","): ",",
     ("END", ";"): r"; \\",
@@ -70,6 +78,17 @@ _MARKS = {
     ("COMPARE", ">="): r">= ≥ \ge \geq",
 }
 MARKS = {typed: meaning for meaning, ways in _MARKS.items() for typed in ways.split()} | {"\n": ("NEWLINE", ";")}
+
+PROSE = {
+    **dict.fromkeys(
+        ["for", "in", "on", "where", "with", "when", "if", "subject", "solve", "dsolve", "DSolve", "NDSolve"],
+        "give the equation alone; its domain and conditions go in a problem file",
+    ),
+    "at": "write a product as `a t`; conditions go in a problem file",
+    "and": "separate equations with `;`",
+    **dict.fromkeys(["oo", "inf", "nan", "infinity"], "only finite numbers are supported"),
+}
+"""Words that would otherwise be read as parameters, with what to do instead."""
 
 _ADVICE = {
     r"∫ \int \iint \oint": "integral equations are not supported; differentiate it into a differential equation",

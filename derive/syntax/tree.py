@@ -108,7 +108,9 @@ class _Builder(lark.Transformer):
                 factors.append(spanning("number", [part], text="-1").joined("*"))
         return product_of(factors)
 
-    def power(self, base: Node, _: Token, exponent: Node) -> Node:
+    def power(self, base: Node, sign: Token, exponent: Node) -> Node:
+        if sign.text == "**":  # never the order of a derivative
+            exponent = replace(exponent, text="[") if exponent.text == "(" else exponent
         if exponent.kind == "subscripted":  # TeX allows k^2_0 for k_0^2
             subscript = Token("SUBSCRIPT", exponent.text, exponent.start, exponent.end)
             base, exponent = self.subscript(base, subscript), exponent.children[0]

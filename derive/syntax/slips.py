@@ -1,0 +1,86 @@
+"""Names that are probably slips, such as `xy'` for `x y'`. Read as one name, they would change the equation."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from derive.operator import Equation
+from derive.syntax.evidence import names_in
+from derive.syntax.linear import Nonlinear
+from derive.syntax.names import CARTESIAN, GREEK, pieces, spelling
+from derive.syntax.nodes import Node
+from derive.syntax.places import Mistake
+from derive.syntax.scope import Scope
+
+_RUN_IN_FUNCTION = re.compile(r"((?:sin|cos|tan)h?|exp|sqrt|log|ln)(\w{1,3})")
+
+
+def check_parameters(trees: Sequence[Node], rows: Sequence[Equation], scope: Scope) -> None:
+    """A name that hides an unknown would be linear only in the source, so elsewhere it is a true parameter."""
+    in_source = {name.name for row in rows for name in row.source.free_symbols}
+    used = in_source | {name.name for row in rows for term in row.terms for name in term.coefficient.free_symbols}
+    for name in names_in(trees):
+        if name.text not in used or scope.declares(name.text):
+            continue
+        stem, _, subscript = name.text.rpartition("_")
+        if stem in scope.scalar_unknowns and (along := spelling(subscript, CARTESIAN)):
+            stranger = next(axis for axis in along if axis not in scope.coords)
+            if stranger not in scope.scalar_unknowns:
+                raise Mistake(f"{stranger} in `{{}}` is not a coordinate; they are {', '.join(scope.coords)}", name)
+        hidden = _hidden_unknown(name.text, scope) if name.text in in_source else None
+        if meant := hidden or _lost_marks(name.text, scope):
+            raise _slip(name, meant, scope.unknowns, "give it a value")
+
+
+def check_unknowns(trees: Sequence[Node], scope: Scope) -> None:
+    """Inferred unknowns that look like products. Systems often have names such as x and vx, so they are let be."""
+    for node in (node for tree in trees for node in tree.walk()):
+        if node.kind == "name" and node.text.partition("_")[0] in scope.unknowns and len(trees) == 1:
+            *first, last = pieces(stem := node.text.partition("_")[0]) or [stem]
+            is_alike = any(other != stem and other.endswith(last) for other in scope.unknowns)
+            if first and (is_alike or first == [last] or (len(first) == 1 and first[0] in scope.coords)):
+                raise _slip(node, _apart(node.text), [last], "list it in unknowns")
+
+
+def check_orders(trees: Sequence[Node], scope: Scope) -> None:
+    """y^(2) alone is as often a square as a second derivative."""
+    raised = [n for tree in trees for n in tree.walk() if n.kind == "power" and n.text]
+    raised = [node for node in raised if node.children[0].text in scope.unknowns]
+    if raised and all(node.text == "''" and node.end - node.children[0].end == len("^(2)") for node in raised):
+        raise Mistake("`{}` may be a second derivative, or a square, which is not linear; write y''", raised[0])
+
+
+def _slip(name: Node, meant: str, unknowns: Collection[str], remedy: str) -> Mistake:
+    if sum(part.partition("_")[0] in unknowns for part in meant.split()) > 1:
+        return Nonlinear("it multiplies unknowns together", name)
+    return Mistake(f"`{{}}` is read as one name; write `{meant}`, or {remedy} if it is one", name)
+
+
+def _apart(name: str) -> str:
+    stem, mark, subscript = name.partition("_")
+    return " ".join(pieces(stem)) + mark + subscript
+
+
+def _hidden_unknown(name: str, scope: Scope) -> str | None:
+    """`k y` for ky, and `u_xx` for uxx."""
+    stem = name.partition("_")[0]
+    if stem in GREEK:
+        return None
+    if 1 < len(letters := pieces(stem)) <= 3:
+        is_alike = len(letters) == 2 and any(pieces(u)[1:] == letters[1:] for u in scope.unknowns if u != stem)
+        if letters[-1] in scope.unknowns or (is_alike and len(scope.unknowns) == 1):
+            return _apart(name)
+    for unknown in scope.unknowns:
+        rest = name.removeprefix(unknown)
+        if rest != name and "_" not in rest and spelling(rest, {*scope.coords, *CARTESIAN}):
+            return None if unknown in scope.vectors else f"{unknown}_{rest}"
+    return None
+
+
+def _lost_marks(name: str, scope: Scope) -> str | None:
+    """`x y` for xy, `sin(x)` for sinx, and `y''` for MATLAB's D2y."""
+    if name not in GREEK and "_" not in name and (along := spelling(name, scope.coords)):
+        return " ".join(along)
+    if matlab := re.fullmatch(r"D([1-9])([a-z])", name):
+        return matlab[2] + "'" * int(matlab[1])
+    call = _RUN_IN_FUNCTION.fullmatch(name)
+    return f"{call[1]}({call[2]})" if call and call[2].endswith(scope.coords) else None
