@@ -122,7 +122,6 @@ def _frame(body: str, separator: str, width: int, header_line: int, path: Path) 
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError as error:
