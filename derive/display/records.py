@@ -4,9 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from derive.derivation import Derivation
-from derive.display.sections import prior_at_unit_length
+from derive.display.neurons import prior_at_unit_length, readable_neurons
 from derive.family import Family
-from derive.kernels import mercer
 from derive.operator import Field, Operator
 from derive.priors import Position, Weight
 from derive.syntax.printing import expression_text
@@ -41,21 +40,15 @@ def operator_record(operator: Operator) -> dict[str, Any]:
 
 
 def _family(operator: Operator, family: Family) -> dict[str, Any]:
-    neurons: tuple[Field, ...] = ()
-    weights: tuple[Weight, ...] = ()
-    if not family.is_finite:
-        activation = mercer.activation(operator, family)
-        neurons, weights = (activation.field,), activation.weights
-    elif family.kind != "computed":
-        neurons = mercer.explicit_neurons(family)
+    neurons = readable_neurons(operator, family)
     return {
         "name": family.name,
         "kind": family.kind,
         "group": family.group,
         "primary": family.primary,
         "size": family.size,
-        "activations": [_texts(neuron) for neuron in neurons],
-        "priors": {weight.symbol.name: _prior(weight) for weight in weights},
+        "activations": [_texts(neuron) for neuron in neurons.fields],
+        "priors": {weight.symbol.name: _prior(weight) for weight in neurons.weights},
         "root": family.root and {family.root.symbol.name: expression_text(family.root.polynomial)},
         "conditions": [expression_text(condition) for condition in family.conditions],
         "region": family.region,
@@ -65,7 +58,7 @@ def _family(operator: Operator, family: Family) -> dict[str, Any]:
 def _prior(weight: Weight) -> str:
     if isinstance(weight.prior, Position):
         return "outside the domain"
-    law, *numbers = prior_at_unit_length(weight)
+    law, numbers = prior_at_unit_length(weight.prior)
     return f"{law}({', '.join(map(expression_text, numbers))})"
 
 

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import sympy
-from sympy import Basic, Expr
+from sympy import Basic
 
 from derive.derivation import Derivation
+from derive.display.neurons import abbreviated, prior_at_unit_length, readable_neurons, size
 from derive.display.styles import Latex, Line, Plain
 from derive.family import Family
-from derive.kernels import mercer
 from derive.operator import Field, Operator
 from derive.priors import Normal, Uniform, Weight
+from derive.proof.steps import Step
 
 _MOST_FAMILIES = 4
-_MOST_SOLUTIONS = 12
-_MOST_OPERATIONS = 250
+_MOST_NEURONS = 12
+_MOST_NODES = 250
 _LATEX_WIDTH = 100
+_ANNIHILATED = "O φ = 0"
 _IN_FULL = "--all shows"
 
 
@@ -49,8 +51,7 @@ class Writer:
         return [Line(self.style.words(piece), depth, is_prose=True) for piece in pieces]
 
     def _formula(self, expression: Basic) -> str:
-        size = sum(1 for _ in sympy.preorder_traversal(expression))
-        if self.in_full or size <= _MOST_OPERATIONS:
+        if self.in_full or size(expression) <= _MOST_NODES:
             return self.style.math(expression)
         return self.style.words(f"a long formula, which {_IN_FULL}")
 
@@ -60,10 +61,10 @@ class Writer:
     def _equation(self) -> Iterator[Line]:
         operator, math = self.operator, self.style.math
         yield from (Line(self.style.equation(row, operator)) for row in operator.rows)
-        arguments = ", ".join(map(math, operator.variables))
-        yield from self._listing("for", [f"{math(sympy.Symbol(name))}({arguments})" for name in operator.unknowns])
+        yield from self._listing("unknowns:", [math(sympy.Symbol(name)) for name in operator.unknowns])
+        yield from self._listing("coordinates:", [math(variable) for variable in operator.variables])
         values = [f"{math(sympy.Symbol(name))} = {math(value)}" for name, value in operator.values.items()]
-        yield from self._listing("with", values)
+        yield from self._listing("values:", values)
         yield from self._listing("real parameters:", [math(parameter) for parameter in operator.parameters])
         if box := self.derivation.box:
             spans = zip(operator.coords, box, strict=True)
@@ -89,41 +90,37 @@ class Writer:
             yield from self._prose(f"A fit may also use these, which {_IN_FULL}: {_names(others)}.")
 
     def _family(self, family: Family) -> Iterator[Line]:
-        yield from self._prose(family.name + (f" (valid {family.region})" if family.region != "everywhere" else ""))
+        yield from self._prose(family.name)
         if family.kind == "computed":
             yield from self._prose(f"{family.size} solutions, computed numerically", 1)
-        elif family.is_finite:
-            yield from self._solutions(family)
         else:
-            activation = mercer.activation(self.operator, family)
-            yield from self._field(self.style.activation, activation.field)
-            yield from self._listing("with", [self._prior(weight) for weight in activation.weights], 1)
+            yield from self._neurons(family)
         if family.root and not family.spelling:
             root, polynomial = map(self.style.math, (family.root.symbol, family.root.polynomial))
             yield Line(f"{self.style.words('for each root ')}{root}{self.style.words(' of ')}{polynomial}", 1)
         yield from self._listing("if", [self._condition(condition) for condition in family.conditions], 1)
+        if family.region != "everywhere":
+            yield from self._prose(f"valid {family.region}", 1)
 
-    def _solutions(self, family: Family) -> Iterator[Line]:
-        solutions = mercer.explicit_neurons(family)
-        shown = solutions if self.in_full else solutions[:_MOST_SOLUTIONS]
-        for solution in shown:
-            yield Line(f"{self.style.activation} = {self._tuple(solution)}", 1)
-        if len(shown) < len(solutions):
-            yield from self._prose(f"and {len(solutions) - len(shown)} more, which {_IN_FULL}", 1)
+    def _neurons(self, family: Family) -> Iterator[Line]:
+        neurons, math = readable_neurons(self.operator, family), self.style.math
+        shown, names = abbreviated(self.operator, family, neurons.fields[: None if self.in_full else _MOST_NEURONS])
+        yield from (Line(f"{self.style.activation} = {self._tuple(field)}", 1) for field in shown)
+        if hidden := len(neurons.fields) - len(shown):
+            yield from self._prose(f"and {hidden} more, which {_IN_FULL}", 1)
+        for name, part in names.items():
+            yield from self._listing("where", [f"{math(name)} = {self._formula(part)}"], 1)
+        yield from self._listing("with", [self._prior(weight) for weight in neurons.weights], 1)
 
     def _tuple(self, field: Field) -> str:
         entries = self.style.separator.join(map(self._formula, field))
         return entries if len(field) == 1 else f"({entries})"
 
-    def _field(self, stem: str, field: Field) -> Iterator[Line]:
-        for name, entry in zip(self.operator.unknowns, field, strict=True):
-            yield Line(f"{stem if len(field) == 1 else self.style.indexed(stem, name)} = {self._formula(entry)}", 1)
-
     def _prior(self, weight: Weight) -> str:
         style, name = self.style, self.style.math(weight.symbol)
         if not isinstance(weight.prior, Normal | Uniform):
             return name + style.words(" outside the domain")
-        law, *numbers = prior_at_unit_length(weight)
+        law, numbers = prior_at_unit_length(weight.prior)
         return f"{name}{style.follows}{style.words(law)}({', '.join(map(style.math, numbers))})"
 
     def _condition(self, condition: Basic) -> str:
@@ -141,7 +138,7 @@ class Writer:
     def _kernel(self) -> Iterator[Line]:
         families, math = self.derivation.primary, self.style.math
         first, second = (", ".join(map(math, point)) for point in (self.operator.variables, self.operator.primed))
-        head = f"{self.operator.fresh('K')}({first}; {second})"
+        head = f"k({first}; {second})"
         is_closed = all(family.closed_kernel or family.is_finite for family in families)
         is_short = is_closed and len(self.operator.unknowns) == 1
         if self.derivation.status == "proved" and (self.in_full or is_short):
@@ -160,21 +157,18 @@ class Writer:
 
     def _proof(self) -> Iterator[Line]:
         steps = self.derivation.proof
-        for step, following in zip(steps, [*steps[1:], None], strict=True):
+        alike = [step for step in steps if step.claim.startswith(_ANNIHILATED)]
+        if len(alike) > 1 and not self.in_full:
+            reasons = dict.fromkeys(clause for step in alike for clause in step.reason.split("; "))
+            claim = (
+                f"{_ANNIHILATED} for all values of the coordinates and weights, in each of the {len(alike)} families"
+            )
+            steps = (Step(claim, True, "; ".join(reasons)), *(step for step in steps if step not in alike))
+        for step in steps:
             yield from self._prose(step.claim)
-            if following is None or following.reason != step.reason:
-                yield from self._prose(step.reason if step.holds is None else f"proved: {step.reason}", 1)
-
-
-def prior_at_unit_length(weight: Weight) -> tuple[str, Expr, Expr]:
-    prior = weight.prior
-    assert isinstance(prior, Normal | Uniform)
-    law, *numbers = (
-        ("normal", prior.mean, prior.std) if isinstance(prior, Normal) else ("uniform", prior.low, prior.high)
-    )
-    first, second = (number.xreplace(dict.fromkeys(number.atoms(sympy.Dummy), sympy.S.One)) for number in numbers)
-    return law, first, second
+            yield from self._prose(f"proved: {step.reason}" if step.holds else step.reason, 1)
 
 
 def _names(families: Sequence[Family]) -> str:
-    return "; ".join(dict.fromkeys(family.name for family in families))
+    """Families that differ only in a last number are named once."""
+    return ", ".join(dict.fromkeys(family.name.rstrip("0123456789 ") for family in families))

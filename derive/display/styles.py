@@ -11,7 +11,7 @@ from sympy.printing.latex import LatexPrinter
 
 from derive.operator import Equation, Operator, Term
 from derive.syntax.names import GREEK, LETTER_NAMES
-from derive.syntax.printing import equation_text, expression_text
+from derive.syntax.printing import equation_text, expression_text, in_reading_order
 
 _WIDTH = 100
 
@@ -33,9 +33,6 @@ class Plain:
 
     def math(self, expression: Basic) -> str:
         return expression_text(expression)
-
-    def indexed(self, stem: str, index: str) -> str:
-        return f"{stem}_{index}"
 
     def equation(self, row: Equation, operator: Operator) -> str:
         return equation_text(row, operator)
@@ -62,11 +59,8 @@ class Latex(Plain):
     def math(self, expression: Basic) -> str:
         return str(_Printer({"mat_str": "pmatrix", "mat_delim": ""}).doprint(expression))
 
-    def indexed(self, stem: str, index: str) -> str:
-        return f"{stem}_{{{_name(index)}}}"
-
     def equation(self, row: Equation, operator: Operator) -> str:
-        left = " + ".join(self._term(term, operator) for term in row.terms).replace("+ -", "-")
+        left = " + ".join(self._term(term, operator) for term in in_reading_order(row, operator)).replace("+ -", "-")
         return f"{left} = {self.math(row.source)}"
 
     def _term(self, term: Term, operator: Operator) -> str:

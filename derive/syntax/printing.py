@@ -1,6 +1,8 @@
 """Operators and expressions as text that reads back to the same thing."""
 
 from collections.abc import Sequence
+from decimal import Decimal
+from itertools import compress
 
 import sympy
 from sympy import Expr
@@ -41,6 +43,17 @@ def expression_text(expression: Expr | sympy.MatrixBase, taken: Sequence[str] = 
     return str(_Printer({"i_is_taken": i_is_taken}).doprint(expression)).replace("**", "^")
 
 
+def value_text(expression: Expr, taken: Sequence[str] = ()) -> str:
+    """As `expression_text`, but a leading factor that was typed as a decimal is printed as one: 0.516, not 129/250."""
+    number, rest = expression.as_coeff_Mul()
+    if not number.is_Rational or number.q % 5 or rest.is_Add or not 1e-300 < abs(number) < 1e300:
+        return expression_text(expression, taken)
+    decimal, others = repr(float(number)), expression_text(rest, taken)
+    if Decimal(decimal).as_integer_ratio() != (number.p, number.q):
+        return expression_text(expression, taken)
+    return decimal if rest == 1 else decimal + (others[1:] if others.startswith("1/") else f"*{others}")
+
+
 def operator_text(operator: Operator) -> str:
     """The equations, followed by `for u(x, y)` where they alone would be read otherwise."""
     text = "; ".join(equation_text(row, operator) for row in operator.rows)
@@ -59,8 +72,14 @@ def _reads_as(text: str, operator: Operator) -> bool:
 
 
 def equation_text(row: Equation, operator: Operator) -> str:
-    left = " + ".join(_term_text(term, operator) for term in row.terms).replace(" + -", " - ")
-    return f"{left} = {expression_text(row.source, operator.coords + operator.unknowns)}"
+    left = " + ".join(_term_text(term, operator) for term in in_reading_order(row, operator)).replace(" + -", " - ")
+    return f"{left} = {value_text(row.source, operator.coords + operator.unknowns)}"
+
+
+def in_reading_order(row: Equation, operator: Operator) -> list[Term]:
+    """Derivatives in time first, then the highest."""
+    is_time = [name == "t" for name in operator.coords]
+    return sorted(row.terms, key=lambda term: (-sum(compress(term.orders, is_time)), -sum(term.orders)))
 
 
 def derivative_text(term: Term, operator: Operator) -> str:
@@ -77,6 +96,6 @@ def _term_text(term: Term, operator: Operator) -> str:
     derivative = derivative_text(term, operator)
     if term.coefficient in (1, -1):
         return "-" * (term.coefficient == -1) + derivative
-    text = expression_text(term.coefficient, operator.coords + operator.unknowns)
+    text = value_text(term.coefficient, operator.coords + operator.unknowns)
     sign, size = ("-", text[1:]) if text.startswith("-") and not term.coefficient.is_Add else ("", text)
     return f"{sign}({size})*{derivative}" if term.coefficient.is_Add or "/" in size else f"{text}*{derivative}"
