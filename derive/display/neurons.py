@@ -29,21 +29,24 @@ def readable_neurons(operator: Operator, family: Family) -> Neurons:
         return Neurons((), ())
     if family.is_finite or family.part != "both":
         return Neurons(explicit_neurons(family), family.weights)
-    phase = _unused(operator, family, "b")
+    phase = _unused(operator, family.neurons, "b")
     fields = tuple(tuple(_turned(entry, phase) for entry in neuron) for neuron in family.neurons)
     return Neurons(fields, (*family.weights, Weight(phase, Uniform(sympy.S.Zero, 2 * sympy.pi))))
 
 
-def abbreviated(operator: Operator, family: Family, fields: Sequence[Field]) -> tuple[list[Field], dict[Symbol, Expr]]:
+def abbreviated(operator: Operator, fields: Sequence[Field]) -> tuple[list[Field], dict[Symbol, Expr]]:
     """The fields with their costliest repeated parts replaced by symbols, and what the symbols stand for."""
     entries, names = sympy.Tuple(*(sympy.Tuple(*field) for field in fields)), dict[Symbol, Expr]()
+    for function in (sympy.re, sympy.im):  # inert twins, or SymPy would work them out again
+        entries = entries.replace(function, sympy.Function(function.__name__.title()))
     while True:
         parts = Counter(_nameable(sympy.Tuple(entries, *names.values())))
         savings = {part: (count - 1) * size(part) for part, count in parts.items() if size(part) > 4}
+        savings |= dict.fromkeys(sorted(entries.atoms(sympy.CRootOf), key=lambda root: root.index), _WORTH_A_NAME)
         best = max(savings, key=savings.__getitem__, default=None)
         if best is None or savings[best] < _WORTH_A_NAME:
             return [tuple(field) for field in entries], names
-        name = _unused(operator, family, f"q{len(names) + 1}")
+        name = Symbol(_unused(operator, fields, f"q{len(names) + 1}").name)
         entries = entries.xreplace({best: name})
         names = {old: part.xreplace({best: name}) for old, part in names.items()} | {name: best}
 
@@ -79,8 +82,8 @@ def _nameable(expression: Basic) -> list[Expr]:
     return found
 
 
-def _unused(operator: Operator, family: Family, stem: str) -> Symbol:
-    taken = {weight.symbol.name for weight in family.weights} | ({family.root.symbol.name} if family.root else set())
+def _unused(operator: Operator, fields: Sequence[Field], stem: str) -> Symbol:
+    taken = {name.name for field in fields for entry in field for name in entry.free_symbols}
     while (name := operator.fresh(stem)).name in taken:
         stem += "0"
     return name

@@ -1,11 +1,11 @@
 """What is said about a derivation, and in which order."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import sympy
-from sympy import Basic
+from sympy import Basic, CRootOf, Expr, Symbol
 
 from derive.derivation import Derivation
 from derive.display.neurons import abbreviated, prior_at_unit_length, readable_neurons, size
@@ -20,7 +20,7 @@ _MOST_NEURONS = 12
 _MOST_NODES = 250
 _LATEX_WIDTH = 100
 _ANNIHILATED = "O φ = 0"
-_IN_FULL = "--all shows"
+_IN_FULL = "the full listing (--all) shows"
 
 
 @dataclass(frozen=True)
@@ -103,14 +103,18 @@ class Writer:
             yield from self._prose(f"valid {family.region}", 1)
 
     def _neurons(self, family: Family) -> Iterator[Line]:
-        neurons, math = readable_neurons(self.operator, family), self.style.math
-        shown, names = abbreviated(self.operator, family, neurons.fields[: None if self.in_full else _MOST_NEURONS])
+        neurons = readable_neurons(self.operator, family)
+        shown, names = abbreviated(self.operator, neurons.fields[: None if self.in_full else _MOST_NEURONS])
         yield from (Line(f"{self.style.activation} = {self._tuple(field)}", 1) for field in shown)
         if hidden := len(neurons.fields) - len(shown):
             yield from self._prose(f"and {hidden} more, which {_IN_FULL}", 1)
-        for name, part in names.items():
-            yield from self._listing("where", [f"{math(name)} = {self._formula(part)}"], 1)
+        yield from self._definitions(names)
         yield from self._listing("with", [self._prior(weight) for weight in neurons.weights], 1)
+
+    def _definitions(self, names: Mapping[Symbol, Expr]) -> Iterator[Line]:
+        for name, part in names.items():
+            value = self.style.words(" ≈ ") + self.style.math(part.eval_approx(6)) if isinstance(part, CRootOf) else ""
+            yield from self._listing("where", [f"{self.style.math(name)} = {self._formula(part)}{value}"], 1)
 
     def _tuple(self, field: Field) -> str:
         entries = self.style.separator.join(map(self._formula, field))
@@ -142,7 +146,10 @@ class Writer:
         is_closed = all(family.closed_kernel or family.is_finite for family in families)
         is_short = is_closed and len(self.operator.unknowns) == 1
         if self.derivation.status == "proved" and (self.in_full or is_short):
-            yield Line(f"{head} = {self._formula(self.derivation.kernel)}")
+            kernel = self.derivation.kernel
+            (kernel,), names = abbreviated(self.operator, [(kernel,)]) if is_short else ([(kernel,)], {})
+            yield Line(f"{head} = {self._tuple(kernel)}")
+            yield from self._definitions(names)
             return
         kind = "sum" if all(family.is_finite for family in families) else "mean"
         adjoint = "^H" if self.operator.is_complex else "^T" * (len(self.operator.unknowns) > 1)

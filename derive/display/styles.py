@@ -53,7 +53,7 @@ class Latex(Plain):
 
     def words(self, text: str) -> str:
         r"""Inside \text, MathJax and TeX disagree on escapes, so special characters are set as mathematics."""
-        pieces = re.split(r"([\\{}$&#%_^~<>|]|[^\x00-\x7f])", text)
+        pieces = re.split(r"(_[a-z]\b'?|[\\{}$&#%_^~<>|]|[^\x00-\x7f])", text)
         return "".join(_character(p) if k % 2 else rf"\text{{{p}}}" for k, p in enumerate(pieces) if p)
 
     def math(self, expression: Basic) -> str:
@@ -102,6 +102,8 @@ def _name(name: str) -> str:
 
 
 def _character(character: str) -> str:
+    if len(character) > 1:  # the subscript of O_x
+        return f"{{}}_{{{character[1:]}}}"
     special = {"\\": r"\backslash", "^": r"\hat{}", "~": r"\sim", "φ": r"\varphi", "≈": r"\approx", "²": "{}^2"}
     special |= {mark: "\\" + mark for mark in "{}$&#%_"} | {"·": r"\cdot", "±": r"\pm", "×": r"\times"}
     spelled = special.get(character) or (_name(LETTER_NAMES[character]) if character in LETTER_NAMES else character)

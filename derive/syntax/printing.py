@@ -39,8 +39,10 @@ class _Printer(StrPrinter):
 
 def expression_text(expression: Expr | sympy.MatrixBase, taken: Sequence[str] = ()) -> str:
     """`taken` are names that mean something else where the text will stand."""
-    i_is_taken = "i" in taken or "i" in map(str, expression.free_symbols)
-    return str(_Printer({"i_is_taken": i_is_taken}).doprint(expression)).replace("**", "^")
+    printer = _Printer({"i_is_taken": "i" in taken or "i" in map(str, expression.free_symbols)})
+    # To order the terms, SymPy would evaluate every algebraic number, which takes seconds.
+    roots = {root: sympy.Symbol(printer.doprint(root)) for root in expression.atoms(sympy.CRootOf)}
+    return str(printer.doprint(expression.xreplace(roots))).replace("**", "^")
 
 
 def value_text(expression: Expr, taken: Sequence[str] = ()) -> str:
