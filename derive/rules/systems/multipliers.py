@@ -10,6 +10,7 @@ import numpy as np
 from sympy import Expr
 
 from derive.rules.systems.components import Component, action
+from derive.rules.systems.forms import best_form
 from derive.rules.systems.modules import EFFORT, Exhausted, Module, fewest, syzygies
 from derive.rules.systems.points import Point
 from derive.rules.systems.symbol import Algebra, Matrix, Vector, primitive, transpose
@@ -38,7 +39,8 @@ def multipliers(component: Component, matrix: Matrix, frequencies: Collection[in
     for span in regular:
         if span.rank(found) < component.multiplicity:
             found += _cramer(component, equations, span.point)
-    return _smallest_spanning(found, spans, component.multiplicity)
+    chosen = _smallest_spanning(found, spans, component.multiplicity)
+    return [best_form(variety, vector, [span.point for span in spans]) for vector in chosen]
 
 
 def essential_constants(component: Component, vectors: Matrix) -> Iterator[Expr]:
@@ -107,13 +109,7 @@ def _cramer(component: Component, equations: Matrix, point: Point) -> list[Vecto
     rows, pivots = point.pivots(transpose(equations)), point.pivots(equations)
     order = [*pivots, *(column for column in range(size) if column not in pivots)]
     null = algebra.domain_matrix(equations).extract(rows, order).nullspace().to_list()
-    trivial = Module(algebra, _multiples(algebra, (component.variety.factor,), size))
-    vectors = [primitive(tuple(vector[order.index(column)] for column in range(size))) for vector in null]
-    return [min(primitive(trivial.remainder(vector)), vector, key=_length) for vector in vectors]
-
-
-def _length(vector: Vector) -> int:
-    return sum(map(len, vector))
+    return [primitive(tuple(vector[order.index(column)] for column in range(size))) for vector in null]
 
 
 def _smallest_spanning(vectors: list[Vector], spans: list[_Span], multiplicity: int) -> list[Vector]:
