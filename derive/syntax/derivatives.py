@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from derive.syntax import leibniz, limits
-from derive.syntax.lexer import VECTOR_CALCULUS
+from derive.syntax.lexer import ALIASES, VECTOR_CALCULUS
 from derive.syntax.nodes import JUXTAPOSED, Node, product_of, spanning
 from derive.syntax.places import Mistake, Place
 
@@ -59,7 +59,7 @@ def _with_short_partials(factors: Sequence[Node]) -> list[Node]:
 
 
 def _call(node: Node) -> Node:
-    name, arguments = node.text, node.children
+    name, arguments = ALIASES.get(node.text, node.text), node.children
     if name in ("diff", "Derivative"):
         if len(arguments) < 2:
             raise Mistake(f"`{{}}` does not say along what; write {name}(u, x) or {name}(u, x, 2)", node)

@@ -20,6 +20,7 @@ from derive.syntax.tree import statements
 
 Names = Iterable[object] | str | None
 
+_NO_DERIVATIVE = "`{}` has no derivative of an unknown; write one as u_xx, u'', d^2u/dx^2 or Dx^2 u"
 _DECLARATION = re.compile(
     r"\sfor (?P<unknowns>\w+\((?P<coords>[\w, ]+)\)(?:, ?\w+\((?P=coords)\))*)(?P<names>(?:, ?\w+)*)\s*$"
 )
@@ -102,6 +103,8 @@ def _rows(difference: Value, scope: Scope) -> list[Equation]:
     """One row for each component that is not 0 = 0."""
     check_defined(difference)
     components = list(leaves(difference))
+    if not scope.coords:
+        raise Mistake(_NO_DERIVATIVE)
     if not any(isinstance(component, Linear) for component in components):
         raise Mistake(f"`{{}}` has none of the unknowns ({', '.join(scope.unknowns)}); write derivatives as in u_xx")
     rows = [_row(part if isinstance(part, Linear) else Linear({}, part), scope) for part in components]
@@ -126,20 +129,20 @@ def _cancels(coefficient: Expr) -> bool:
     """Whether a sum is zero in disguise, as a (x + 1) - a x - a is. One sample spares most sums the algebra."""
     if not coefficient.is_Add or not any(part.has(sympy.Add) for part in coefficient.args):
         return False
-    point = {name: sympy.Float(1 / (k + 1.37)) for k, name in enumerate(sorted(coefficient.free_symbols, key=str))}
-    parts = [abs(part.xreplace(point).evalf()) for part in (coefficient, coefficient.args[0])]
-    return (
-        all(part.is_Number and part.is_finite for part in parts)
-        and parts[0] <= 1e-9 * parts[1]
-        and sympy.cancel(coefficient) == 0
-    )
+    powers = {power for power in coefficient.atoms(sympy.Pow) if not power.exp.is_Integer}
+    atoms = coefficient.atoms(Symbol, sympy.Function, sympy.NumberSymbol)
+    sample = {atom: sympy.Float(1 / (k + 1.37)) for k, atom in enumerate(atoms)}
+    # Roots keep their meaning, so that sqrt(x) sqrt(x) and x agree.
+    sample |= {power: sympy.Float(0.7) for power in powers if not power.exp.is_Rational}
+    total, first = (abs(part.xreplace(sample).evalf()) for part in (coefficient, coefficient.args[0]))
+    return bool(total.is_Number and first.is_Number and total <= 1e-9 * first) and sympy.cancel(coefficient) == 0
 
 
 def _operator(rows: Sequence[Equation], scope: Scope) -> Operator:
     values = {name: value for name, value in scope.values.items() if not value.free_symbols}
     operator = Operator(scope.coords, scope.scalar_unknowns, tuple(rows), values)
     if not operator.order:
-        raise Mistake("`{}` has no derivative; write one as u_xx, u'', d^2u/dx^2 or Dx^2 u")
+        raise Mistake(_NO_DERIVATIVE)
     return operator
 
 

@@ -24,11 +24,17 @@ def operands(root: Node, is_operator: Callable[[Node], bool]) -> Iterator[tuple[
     """The factors that each derivative acts on."""
     for node in root.walk():
         if node.kind in ("apply", "primes") and not is_operator(node.children[-1]):
-            yield node.children[-1:]
+            yield from _components(node.children[-1:])
         elif node.kind == "product":
             last = max((k for k, factor in enumerate(node.children) if is_operator(factor)), default=None)
             if last is not None and (rest := tuple(f for f in node.children[last + 1 :] if f.joint != "/")):
-                yield rest
+                yield from _components(rest)
+
+
+def _components(factors: tuple[Node, ...]) -> list[tuple[Node, ...]]:
+    """Each entry of [u, v] is an operand of its own."""
+    last = factors[-1].bare
+    return [(entry,) for entry in last.children] if last.kind == "group" else [factors]
 
 
 def awaits_operand(node: Node, operators: Collection[str], is_free: Callable[[Node], bool]) -> bool:

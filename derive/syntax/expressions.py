@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr
 
 from derive.errors import Error
-from derive.syntax import functions, objects
+from derive.syntax import functions, limits, objects
 from derive.syntax.evaluation import evaluate
 from derive.syntax.linear import Linear, Value, leaves
 from derive.syntax.names import CUSTOMARY, declared_name
@@ -19,6 +19,7 @@ from derive.syntax.tree import statements
 
 Params = Mapping[str, Any] | None
 _UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
+_LARGEST = 10**limits.DIGITS
 
 
 def read_expression(source: object, *, names: Iterable[str] = (), params: Params = None) -> Expr:
@@ -81,6 +82,8 @@ def check_defined(value: Value) -> None:
         parts = [leaf.rest, *leaf.terms.values()] if isinstance(leaf, Linear) else [leaf]
         if any(not part.is_Rational and part.has(*_UNDEFINED) for part in parts):
             raise Mistake("`{}` is infinite or undefined; check it for a division by zero or a log(0)")
+        if any(max(abs(n.p), n.q) > _LARGEST for part in parts for n in part.atoms(sympy.Rational)):
+            raise Mistake(f"a number in `{{}}` is too large; it may have at most {limits.DIGITS} digits")
 
 
 def _read(source: object, names: Iterable[str], values: Mapping[str, Expr]) -> Any:

@@ -70,7 +70,7 @@ class Inference:
         if not found:
             raised = [node for node in self.nodes if node.kind == "power" and node.text]
             found = {max(raised, key=lambda node: len(node.text)).children[0].text} if raised else set()
-        found |= self._sibling_components(found)
+        found |= self._sibling_components(found) | self._defined
         texts = [
             text for name in self.names for text in (name.text, *(s for s, _ in splits(name.text)), *name.arguments)
         ]
@@ -113,6 +113,12 @@ class Inference:
             return name
         relatives = [n.text.partition("_")[2] for n in self.names if n.text.partition("_")[0] == stem]
         return name if all(len(pieces(other)) == 1 and other != "t" for other in relatives) else stem
+
+    @property
+    def _defined(self) -> set[str]:
+        """In a system, a name that is the whole left side, as in v = -k grad(p)."""
+        lefts = [tree.children[0] for tree in self.trees if tree.kind == "equation" and len(self.trees) > 1]
+        return {n.text for n in lefts if n.kind == "name" and "_" not in n.text and self._is_free(n)}
 
     def _sibling_components(self, found: set[str]) -> set[str]:
         """E_y is an unknown where E_x is one."""
@@ -174,14 +180,11 @@ class Inference:
         if any({name.text, *(stem for stem, _ in splits(name.text))} & found for name in names):
             return set()
         candidates = {name.text for name in names}
-        if len(candidates) > 1 and len(factors) == 1 and factors[0].bare.kind == "sum" and not found:
+        if len(candidates) <= 1:
+            return candidates
+        if len(applied := {name.text for name in self.names if name.arguments} & candidates) != 1:
             raise _several_readings(sorted(candidates))
-        if len(candidates) > 1:
-            elsewhere = {n.text for n in self.names if n.arguments} & candidates
-            if len(elsewhere) != 1:
-                raise _several_readings(sorted(candidates))
-            return elsewhere
-        return candidates
+        return applied
 
     @cached_property
     def _coords(self) -> set[str]:
@@ -220,11 +223,20 @@ class Inference:
             return primed_among(self.declared_coords)
         if "x" in self.unknowns:
             return "t"
-        texts = {name.text for name in self.names} - {*self.unknowns, *self.values}
-        if "t" in texts and "x" not in texts and "t" not in self._coords:
-            place = next(node for node in self.nodes if node.kind in ("primes", "power") and node.text)
-            raise Mistake("primes mean x, but the equation has t; write y'(t), or give --coords t or --coords x", place)
+        if rival := self._rival_of_x():
+            advice = f"write {self.unknowns[0]}'({rival.text}), or give --coords {rival.text} or --coords x"
+            raise Mistake(f"primes mean x, but the equation has {rival.text} and no x; {advice}", rival)
         return "x"
+
+    def _rival_of_x(self) -> Node | None:
+        """A t anywhere, or the r of r^2 R'', is more likely the coordinate than a parameter."""
+        names = [name for name in self.names if name.text not in {*self.unknowns, *self.values, *self._coords}]
+        if any(name.text == "x" for name in self.names):
+            return None
+        highest = max((node.text for node in self.nodes if node.kind == "primes"), default=None)
+        leading = [n for n in self.nodes if n.kind == "product" and any(f.text == highest for f in n.children)]
+        beside = evidence.names_in(leading)
+        return next((n for n in names if n.text == "t" or (n.text in ("r", "z") and n in beside)), None)
 
 
 def primed_among(coords: Sequence[str]) -> str | None:

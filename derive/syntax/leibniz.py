@@ -77,7 +77,8 @@ def _numerator(done: Sequence[Node], declared: Collection[str]) -> tuple[list[No
     if not is_enclosed or len(done) > 1 and _is_differential(done[-2], declared):
         first, opened = 0, [part for factor in done for part in _split(factor, declared)]
     for k in reversed(range(len(opened))):
-        if _is_differential(opened[k], declared) and opened[k].joint != "/":
+        is_operand = k > 0 and opened[k].start == opened[k - 1].start  # the second d of dd/dt
+        if _is_differential(opened[k], declared) and opened[k].joint != "/" and not is_operand:
             return [*done[:first], *opened[:k]], opened[k], opened[k + 1 :]
         if opened[k].joint not in JUXTAPOSED:
             break

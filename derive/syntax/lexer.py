@@ -10,8 +10,12 @@ from derive.syntax.functions import ALSO_NAMES, FUNCTIONS
 from derive.syntax.names import GREEK, LETTER_NAMES, spelled_out
 from derive.syntax.places import Mistake
 
-VECTOR_CALCULUS = {"grad": "", "div": "·", "curl": "×", "rot": "×", "laplace": "", "laplacian": ""}
+VECTOR_CALCULUS = {"grad": "", "div": "·", "curl": "×", "laplace": "", "laplacian": ""}
 """Each operator, with the product by which ∇ or Δ acts."""
+
+ALIASES = {"lap": "laplace", "Laplace": "laplace", "Laplacian": "laplace", "gradient": "grad", "divergence": "div"}
+ALIASES |= {"Grad": "grad", "Div": "div", "Curl": "curl", "rot": "curl"}
+"""Further names for them, which are ordinary names unless a bracket follows."""
 
 CONSTRUCTS = frozenset({"diff", "Derivative", "Eq", "vec", "dot", "cross", "Matrix", "Piecewise", "hyper"})
 
@@ -146,7 +150,7 @@ def _words(token: Token, declared: Collection[str], latex: bool) -> Iterator[Tok
 def _word_kind(name: str, declared: Collection[str]) -> str:
     if name in declared:
         return "NAME"
-    if name in ALSO_NAMES or name in CONSTRUCTS:
+    if name in ALSO_NAMES or name in CONSTRUCTS or name in ALIASES:
         return "CALLABLE"
     if name in FUNCTIONS or name in VECTOR_CALCULUS:
         return "FUNCTION"

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+from mpmath.libmp import NoConvergence
+
 from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
 from derive.syntax import limits
@@ -47,7 +49,7 @@ def reading(text: str) -> Iterator[None]:
         try:
             with time_limit(limits.SECONDS):
                 yield
-        except (OutOfTime, RecursionError):
+        except (OutOfTime, RecursionError, OverflowError, NoConvergence):
             raise Mistake("`{}` is too large to work out; lower its powers and orders, or simplify it") from None
 
 

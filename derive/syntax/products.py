@@ -100,6 +100,10 @@ def _doubt(left: Factor, right: Factor, is_last: bool, scope: Scope) -> str | No
     is_tight = right.node.joint == ""
     if left.node.kind == "number" and right.node.kind == "number":
         return "`{}` has two numbers in a row; join them, or put an operator between them"
+    if left.node.text == "x" and right.node.kind == "power" and right.node.children[0].text == "10":
+        return "the x in `{}` may be a multiplication sign; write 5e-3, or x*10^3 for a product with x"
+    if is_tight and left.node.kind == "number" and right.node.text == "j" and not scope.declares("j"):
+        return "`{}` may be imaginary; the imaginary unit is i, and a product with j needs `*`"
     if not right.is_plain:
         return None
     if is_tight and left.node.joint == "/" and left.is_plain:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from derive.operator import Equation
 from derive.syntax.evidence import names_in
+from derive.syntax.leibniz import base
 from derive.syntax.linear import Nonlinear
 from derive.syntax.names import CARTESIAN, GREEK, pieces, spelling
 from derive.syntax.nodes import Node
@@ -34,6 +35,8 @@ def check_parameters(trees: Sequence[Node], rows: Sequence[Equation], scope: Sco
 def check_unknowns(trees: Sequence[Node], scope: Scope) -> None:
     """Inferred unknowns that look like products. Systems often have names such as x and vx, so they are let be."""
     for node in (node for tree in trees for node in tree.walk()):
+        if node.kind == "product" and "D" in scope.unknowns and base(node.children[0]).text.startswith("D_"):
+            raise Mistake("`{}` takes D for the unknown; write the operator as Dx, or list D in unknowns", node)
         if node.kind == "name" and node.text.partition("_")[0] in scope.unknowns and len(trees) == 1:
             *first, last = pieces(stem := node.text.partition("_")[0]) or [stem]
             is_alike = any(other != stem and other.endswith(last) for other in scope.unknowns)
@@ -78,7 +81,7 @@ def _hidden_unknown(name: str, scope: Scope) -> str | None:
 
 def _lost_marks(name: str, scope: Scope) -> str | None:
     """`x y` for xy, `sin(x)` for sinx, and `y''` for MATLAB's D2y."""
-    if name not in GREEK and "_" not in name and (along := spelling(name, scope.coords)):
+    if name not in GREEK and "_" not in name and (along := spelling(name, [*scope.coords, "pi"])):
         return " ".join(along)
     if matlab := re.fullmatch(r"D([1-9])([a-z])", name):
         return matlab[2] + "'" * int(matlab[1])

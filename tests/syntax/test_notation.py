@@ -117,6 +117,11 @@ v_t + v_x = grad(p) @ coords x y t  ==>  vx_t + vx_x - p_x; vy_t + vy_x - p_y
 div(B) = B_x @ coords x y  ==>  Bx_x + By_y - Bx
 u_t = k(u_xx) + ∂x(u) + d/dx(u)  ==>  u_t - k*u_xx - 2*u_x
 x' = vx; vx' = -kx x  ==>  x_t - vx; vx_t + kx*x
+dd/dt = -d  ==>  d_t + d
+div([u, v]) = 0 @ coords x y  ==>  u_x + v_y
+v = -k grad(p); Laplacian(p) = 0 @ coords x y  ==>  vx + k*p_x; vy + k*p_y; p_xx + p_yy
+y' = r y  ==>  y_x - r*y
+u_x + (x + 1)(x - 1) u_xx - x^2 u_xx + u_xx  ==>  u_x
 y^{(2)} = y  ==>  y_xx - y
 Δv - ∇p = f; ∇·v = 0 @ coords x y  ==>  vx_xx + vx_yy - p_x - fx; vy_xx + vy_yy - p_y - fy; vx_x + vy_y
 \frac{\partial u}{\partial t} = \alpha \nabla^2 u @ coords x y t  ==>  u_t - alpha*(u_xx + u_yy)
@@ -181,6 +186,13 @@ y' = y^(2)  ==>  not linear
 y' = y**(3)  ==>  not linear
 xy' = 1  ==>  write `x y`
 mx'' = -kx  ==>  write `k x`
+r^2 R'' + r R' = R  ==>  write R'(r)
+D_t u + D_x u = 0  ==>  as Dx
+u_t = 5 x 10^-3 u_xx  ==>  multiplication sign
+1j*u_t + u_xx  ==>  imaginary
+u_xx = sin(pix)  ==>  write `pi x`
+u_x = floor(exp(exp(exp(10))))  ==>  too large
+u_x = 9^999 9^999 9^999 9^999 9^999 u  ==>  digits
 D2y + Dy = 0  ==>  write `y''`
 div(B) = 0; B_x = 0 @ coords x y  ==>  component or a derivative
 mx'' + cx' + kx = 0  ==>  write `m x`
@@ -243,7 +255,7 @@ u_t = laplace(u)  ==>  coord
 ∂u/∂z = u_x @ coords x y  ==>  not a coordinate
 u_t = u_xx + u_zz @ coords x t  ==>  not a coordinate
 u_t = u_xx @ params x 1  ==>  is a coordinate
-w_t = w_xx @ unknowns u  ==>  none of the unknowns
+w_t = w_xx @ unknowns u @ coords x t  ==>  none of the unknowns
 curl(B) = mu J @ coords x y z  ==>  vec(
 curl(B) = 0 @ coords x  ==>  two or three
 □u = 0  ==>  write it out
