@@ -2,5 +2,8 @@
 
 from derive.errors import Error
 from derive.operator import Operator
+from derive.proof.verification.verdict import Verdict
+from derive.proof.verification.verify import verify
+from derive.syntax import parse
 
-__all__ = ["Error", "Operator"]
+__all__ = ["Error", "Operator", "Verdict", "parse", "verify"]

@@ -11,9 +11,10 @@ import typer
 
 from codegen.cli import output
 from codegen.cli.commands.derive import derive
+from codegen.cli.commands.verify import verify
 from derive import Error
 
-COMMANDS = (derive,)
+COMMANDS = (derive, verify,)
 
 REFUSED, FAULT = 2, 70
 _OPTION = re.compile(r"--[a-z][-a-z]*(=.*)?|--|-[a-zA-Z]", re.DOTALL)

@@ -5,6 +5,7 @@ import sympy
 from sympy import Abs, I, Rational, besseli, besselj, besselk, bessely, conjugate, cos, exp, hyper, log, pi, sin, sqrt
 
 from derive.family import Root
+from derive.functions import hyperu
 from derive.operator import Equation, Operator, symbol
 from derive.proof.algebra.identities import rewritten
 from derive.proof.algebra.ladders import Ladder
@@ -78,6 +79,8 @@ SOLUTIONS = [
     (sympy.expint(n, x), (1 - n, x - n + 2, x)),
     (hyper([a, b], [c], x), (-a * b, c - (a + b + 1) * x, x * (1 - x))),
     (x ** (1 - c) * hyper([a - c + 1], [2 - c], x), (-a, c - x, x)),
+    (x * hyperu(a + 1, 2, x), (-a, -x, x)),
+    (x**3 * hyper([Rational(2, 3)], [Rational(5, 3)], x**3 / 3) - 2 * exp(x**3 / 3), (x, -(x**2), 1)),
     (hyper([-3], [c], x), (3, c - x, x)),
     (hyper([], [a, b], x), (-1, a * b, (a + b + 1) * x, x**2)),
     (sympy.legendre(n, x), (n * (n + 1), -2 * x, 1 - x**2)),

@@ -3,7 +3,7 @@
 SymPy's rings take only natural exponents and fix their generators in advance, but differentiation finds new ones.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd, lcm
@@ -117,6 +117,15 @@ class Element:
                 whole -= packed(generator, count)
             groups.setdefault(exponent, {})[powers, whole] = c
         return {exponent: Element(terms) for exponent, terms in groups.items()}
+
+    def collected(self, is_chosen: Callable[[int], bool]) -> dict[Monomial, "Element"]:
+        """By monomial in the chosen generators, what multiplies it."""
+        groups: dict[Monomial, dict[Monomial, Rational]] = {}
+        for (powers, whole), c in self.terms.items():
+            chosen_powers = frozenset(pair for pair in powers if is_chosen(pair[0]))
+            chosen_whole = sum(packed(g, e) for g, e in unpacked(whole) if is_chosen(g))
+            groups.setdefault((chosen_powers, chosen_whole), {})[powers - chosen_powers, whole - chosen_whole] = c
+        return {monomial: Element(terms) for monomial, terms in groups.items()}
 
 
 def simplest(value: Rational) -> Rational:

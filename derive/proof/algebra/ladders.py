@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import sympy
 from sympy import Expr, exp
+
+from derive.functions import hyperu
 
 Recurrence = Callable[..., Sequence[Expr]]
 """From the parameters and the argument, (c, c_0, ..., c_m) such that c + sum of c_k f(parameters + k step) = 0."""
@@ -16,6 +19,7 @@ _LADDERS: dict[type, tuple[tuple[int, ...], Recurrence]] = {
     sympy.besselk: ((1,), lambda n, z: (0, 1, 2 * (n + 1) / z, -1)),
     sympy.uppergamma: ((1,), lambda a, z: (z**a * exp(-z), a, -1)),
     sympy.expint: ((1,), lambda n, z: (-exp(-z), z, n)),
+    hyperu: ((1, 1), lambda a, b, z: (0, -1, z - b, (a + 1) * z)),
     sympy.legendre: ((1,), lambda n, z: (0, n + 1, -(2 * n + 3) * z, n + 2)),
     sympy.assoc_legendre: ((1, 0), lambda n, m, z: (0, n + m + 1, -(2 * n + 3) * z, n - m + 2)),
     sympy.hermite: ((1,), lambda n, z: (0, 2 * (n + 1), -2 * z, 1)),
@@ -72,7 +76,10 @@ class Ladder:
         """The relation between the rungs from `height` up."""
         (function, count), parameters = self.kind, self._parameters_at(height)
         if function is sympy.hyper:
-            return _hypergeometric_equation(parameters[:count], parameters[count:], self.argument)
+            upper, lower = parameters[:count], parameters[count:]
+            return _integral_relation(upper, lower, self.argument) or _hypergeometric_equation(
+                upper, lower, self.argument
+            )
         if function is sympy.gamma:
             return [sympy.S.Zero, parameters[0], sympy.S.NegativeOne]
         return [sympy.S.One * c for c in _LADDERS[function][1](*parameters, self.argument)]
@@ -84,6 +91,15 @@ class Ladder:
 def _shift_free_order(parameter: Expr) -> tuple:
     constant, rest = sympy.expand(parameter).as_coeff_Add()
     return sympy.default_sort_key(rest), constant
+
+
+def _integral_relation(upper: list[Expr], lower: list[Expr], z: Expr) -> list[Expr] | None:
+    """If b = a + 1 for some pair, (theta + a) F / a is the function without that pair."""
+    for (i, a), (j, b) in product(enumerate(upper), enumerate(lower)):
+        if sympy.expand(b - a) == 1:
+            above, below = upper[:i] + upper[i + 1 :], lower[:j] + lower[j + 1 :]
+            return [-sympy.hyper(above, below, z), sympy.S.One, z * sympy.prod(above) / sympy.prod(lower)]
+    return None
 
 
 def _hypergeometric_equation(upper: list[Expr], lower: list[Expr], z: Expr) -> list[Expr]:

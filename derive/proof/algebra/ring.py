@@ -21,10 +21,14 @@ _LONGEST_CLIMB = 100
 
 
 class Ring(ExponentialTower):
-    """`read` gives an expression's element, which can be differentiated and tested for zero."""
+    """`read` gives an expression's element, which can be differentiated and tested for zero.
 
-    def __init__(self, modulo: Sequence[Root] = ()) -> None:
+    The functions in `keep` are not written in terms of others. That proves less, but reads back as it was written.
+    """
+
+    def __init__(self, modulo: Sequence[Root] = (), keep: tuple[type, ...] = ()) -> None:
         super().__init__()
+        self._keep = keep
         self._roots = {root.symbol: root.polynomial for root in modulo}
         self._elements: dict[Expr, Element] = {sympy.pi: self.pi, sympy.I: IMAGINARY_UNIT, sympy.E: self.exp(ONE)}
         self._applied: dict[type, list[tuple[list[Element], Element]]] = {}
@@ -61,6 +65,8 @@ class Ring(ExponentialTower):
                 return self._conjugate(e.args[0])
             case sympy.CRootOf():
                 return self._root(e, e.poly.as_expr(), e.poly.gen)
+        if isinstance(e, self._keep):
+            return self._application(e) if all(isinstance(part, Expr) for part in e.args) else self._opaque(e)
         if (simpler := rewritten(e)) != e:
             return self.read(simpler)
         if ladder := Ladder.of(e):

@@ -91,11 +91,12 @@ class Tower:
 
     def expression(self, element: Element) -> Expr:
         """Back in SymPy."""
-        return sympy.Add(*(sympy.Rational(c) * self._monomial(*monomial) for monomial, c in element.terms.items()))
+        return sympy.Add(*(sympy.Mul(sympy.Rational(c), *self.factors(m)) for m, c in element.terms.items()))
 
-    def _monomial(self, powers: Powers, whole: int) -> Expr:
+    def factors(self, monomial: Monomial) -> list[Expr]:
+        powers, whole = monomial
         factors = [sympy.exp(sympy.Rational(e) * self.generators[g].expression) for g, e in powers]
-        return sympy.Mul(*factors, *(self.generators[g].expression ** e for g, e in unpacked(whole)))
+        return factors + [self.generators[g].expression ** e for g, e in unpacked(whole)]
 
     def _growth(self, powers: Powers, variable: Symbol) -> Element:
         """The logarithmic derivative."""

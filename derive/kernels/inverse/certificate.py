@@ -1,0 +1,93 @@
+"""Features for a kernel that is a sum, product or pull-back of known ones. Every step is an exact identity."""
+
+import sympy
+from sympy import Expr, Matrix, Symbol
+
+from derive.kernels.inverse.catalogue import ENTRIES
+from derive.kernels.inverse.features import Feature
+from derive.kernels.inverse.finite import finite_features
+from derive.kernels.inverse.radial import with_radials
+from derive.kernels.inverse.separation import Core, by_core
+from derive.kernels.inverse.spectral import spectral_features
+from derive.proof.algebra.elements import Unsupported
+from derive.proof.regions.branches import on_region
+from derive.proof.regions.loci import unknown_functions
+from derive.proof.regions.region import NoCertificate, Region
+from derive.proof.zero import is_zero
+
+_MOST_FACTORS = 8
+
+
+def certify(kernel: Matrix, region: Region) -> list[Feature]:
+    """Features of a kernel in `basic_form`. On `region` it is then a covariance, as smooth as their atoms."""
+    pair = region.pair
+    if strangers := [function for entry in kernel for function in unknown_functions(entry, pair.symbols)]:
+        raise NoCertificate(f"nothing is known of where {strangers[0].func} is smooth")
+    try:
+        kernel = kernel.applyfunc(lambda entry: on_region(with_radials(entry, pair), region))
+        for method in (_term_by_term, _features, _by_images):
+            with region.attempt():
+                return method(kernel, region)
+        raise NoCertificate
+    except Unsupported as reason:
+        raise NoCertificate(str(reason)) from None
+
+
+def _term_by_term(kernel: Matrix, region: Region) -> list[Feature]:
+    """As it was written, since merging terms can hide the signs of symbolic weights."""
+    if len(kernel) > 1 or not kernel[0].is_Add or kernel.free_symbols <= region.pair.symbols:
+        raise NoCertificate
+    features = [feature for term in kernel[0].args for feature in _features(Matrix([term]), region)]
+    if region.needs:
+        raise NoCertificate
+    return features
+
+
+def _by_images(kernel: Matrix, region: Region) -> list[Feature]:
+    """K(x, x') ± K(-x, x'), the kernel of the odd or even part of a field whose law is symmetric."""
+    pair, direct, features = region.pair, sympy.S.Zero, []
+    mirrors = [x for x in pair.first if not any(condition.has(x) for condition in region.conditions)]
+    parities = {x: s for x in mirrors for s in (1, -1) if len(kernel) == 1 and _is_image(kernel[0], s, x)}
+    for core, matrix in by_core(kernel, pair).items() if parities else ():
+        with region.attempt():
+            features += _of_core(core, matrix, region, depth=1)
+            direct += matrix[0] * core.expression
+    for x, parity in parities.items():
+        is_free = not any(condition.has(x) for condition in region.conditions)
+        if is_free and _is_image(direct, 1, x, pair.swapped(x)) and not _is_image(direct, parity, x):
+            direct += parity * direct.xreplace({x: -x})
+            features = [feature.with_image(x, parity) for feature in features]
+    if not features or not is_zero(kernel[0] - direct):
+        raise NoCertificate
+    return features
+
+
+def _is_image(expression: Expr, parity: int, *flipped: Symbol) -> bool:
+    return is_zero(expression - parity * expression.xreplace({x: -x for x in flipped}))
+
+
+def _features(kernel: Matrix, region: Region, depth: int = 0) -> list[Feature]:
+    if depth > _MOST_FACTORS:
+        raise NoCertificate(f"it has more than {_MOST_FACTORS} factors")
+    families: dict[tuple, dict[Core, Matrix]] = {}
+    for core, matrix in by_core(kernel, region.pair).items():
+        families.setdefault(core.family, {})[core] = matrix
+    return [feature for groups in families.values() for feature in _of_family(groups, region, depth)]
+
+
+def _of_family(groups: dict[Core, Matrix], region: Region, depth: int) -> list[Feature]:
+    if [core.expression for core in groups] == [1]:
+        return finite_features(*groups.values(), region)
+    with region.attempt():
+        return [feature for core, matrix in groups.items() for feature in _of_core(core, matrix, region, depth)]
+    if depth:
+        raise NoCertificate
+    return spectral_features(groups, region)
+
+
+def _of_core(core: Core, matrix: Matrix, region: Region, depth: int) -> list[Feature]:
+    for entry in ENTRIES:
+        with region.attempt():
+            atom, rest = entry(core, matrix, region)
+            return [feature.times(atom) for feature in _features(rest, region, depth + 1)]
+    raise NoCertificate

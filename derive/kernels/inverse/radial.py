@@ -1,0 +1,65 @@
+"""Functions of a distance, rewritten so that no root or quotient is left to be singular on the diagonal."""
+
+import sympy
+from sympy import Expr
+
+from derive.proof.regions.points import Pair
+
+_HALF = sympy.S.Half
+_MATERN_DEGREES = range(1, 5)
+
+
+class Radial(sympy.Function):
+    """Radial(b, q) = 0F1(; b; q), which is entire. The zero test knows no recurrence for it, so terms stay apart."""
+
+    def as_hyper(self) -> Expr:
+        return sympy.hyper([], [self.args[0]], self.args[1])
+
+
+class Matern(sympy.Function):
+    """Matern(p, r) = e^(-r) times the polynomial of degree p that leaves it 2p continuous derivatives at r = 0."""
+
+
+def with_radials(kernel: Expr, pair: Pair) -> Expr:
+    """Bessel functions, and sinusoids of a distance or over one, become entire functions of the squared argument."""
+    poles = [p.base for p in kernel.atoms(sympy.Pow) if p.exp.is_negative and pair.vanishes_on_diagonal(p.base)]
+
+    def is_radial(node: Expr) -> bool:
+        if not (node.is_Function and pair.couples(node)):
+            return False
+        if isinstance(node, sympy.sin | sympy.cos | sympy.sinh | sympy.cosh):
+            return _has_root(node.args[0], pair) or any(not pair.varies(sympy.cancel(node.args[0] / p)) for p in poles)
+        is_0f1 = isinstance(node, sympy.hyper) and (len(node.ap), len(node.bq)) == (0, 1)
+        return is_0f1 or isinstance(node, sympy.besselj | sympy.besseli)
+
+    return kernel.replace(is_radial, _as_radial).replace(lambda node: node.is_Mul, lambda node: _as_matern(node, pair))
+
+
+def _has_root(expression: Expr, pair: Pair) -> bool:
+    return any(pair.couples(p) for p in expression.atoms(sympy.Pow, sympy.Abs) if not (p.is_Pow and p.exp.is_integer))
+
+
+def _as_radial(node: Expr) -> Expr:
+    z = node.args[-1]
+    if isinstance(node, sympy.hyper):
+        return Radial(node.bq[0], z)
+    square = (-1 if isinstance(node, sympy.besselj | sympy.sin | sympy.cos) else 1) * z**2 / 4
+    if isinstance(node, sympy.besselj | sympy.besseli):
+        return (z / 2) ** node.order / sympy.gamma(node.order + 1) * Radial(node.order + 1, square)
+    return z * Radial(3 * _HALF, square) if isinstance(node, sympy.sin | sympy.sinh) else Radial(_HALF, square)
+
+
+def _as_matern(product: Expr, pair: Pair) -> Expr:
+    decays = [f for f in product.args if isinstance(f, sympy.exp) and _has_root(f, pair)]
+    sums = [f for f in product.args if f.is_Add and _has_root(f, pair)]
+    if len(decays) == len(sums) == 1:
+        r = -decays[0].args[0]
+        for p in _MATERN_DEGREES:
+            ratio = sympy.cancel(sympy.expand(sums[0]) / sympy.expand(_matern_polynomial(p, r)))
+            if not pair.varies(ratio):
+                return product / (decays[0] * sums[0]) * ratio * Matern(p, r)
+    return product
+
+
+def _matern_polynomial(p: int, r: Expr) -> Expr:
+    return sum(sympy.binomial(p, k) * (2 * r) ** k / sympy.ff(2 * p, k) for k in range(p + 1))

@@ -1,0 +1,111 @@
+"""Where an expression can fail to be smooth: poles, branch cuts and kinks."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import sympy
+from sympy import Expr
+
+from derive.functions import hyperu
+from derive.proof.algebra.identities import rewritten
+
+KINKS = (sympy.Abs, sympy.sign)
+
+_ENTIRE = (
+    *(sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Si, sympy.Shi),
+    *(sympy.airyai, sympy.airybi, sympy.airyaiprime, sympy.airybiprime, sympy.fresnels, sympy.fresnelc),
+)
+_CUT_IN_LAST_ARGUMENT = (
+    *(sympy.log, sympy.besselj, sympy.bessely, sympy.besseli, sympy.besselk, sympy.Ei, sympy.Ci, sympy.Chi),
+    *(sympy.gamma, sympy.uppergamma, sympy.expint, hyperu),
+)
+_CUTS: dict[type, Callable[..., tuple[Expr, ...]]] = {
+    sympy.hyper: lambda upper, lower, z: () if len(upper) <= len(lower) else (1 - z,),
+    sympy.elliptic_k: lambda m: (1 - m,),
+    sympy.legendre: lambda _, z: (1 + z,),
+    sympy.assoc_legendre: lambda _, __, z: (1 + z, 1 - z),
+    sympy.hermite: lambda *_: (),
+    **dict.fromkeys((sympy.asin, sympy.acos, sympy.atanh), lambda z: (1 + z, 1 - z)),
+    **dict.fromkeys((sympy.atan, sympy.asinh), lambda z: (1 + z**2,)),
+    sympy.acosh: lambda z: (z - 1,),
+    sympy.atan2: lambda y, x: (x + sympy.I * y, x - sympy.I * y),
+}
+KNOWN = (*_ENTIRE, *_CUT_IN_LAST_ARGUMENT, *_CUTS)
+"""The functions whose branch cuts are known."""
+
+
+@dataclass(frozen=True)
+class Locus:
+    """The expression is smooth unless `where` is zero, or for a cut, zero or negative."""
+
+    kind: Literal["pole", "cut", "kink"]
+    where: Expr
+
+
+def cuts_of(node: Expr) -> tuple[Expr, ...] | None:
+    """What must stay off the closed negative axis for this node to be analytic, and real on real arguments.
+
+    None for a function of which that is not known.
+    """
+    if node.is_Atom or node.is_Add or node.is_Mul or isinstance(node, _ENTIRE):
+        return ()
+    if node.is_Pow:
+        return () if node.exp.is_integer else (node.base,)
+    if isinstance(node, sympy.besselj | sympy.besseli) and node.order.is_integer:
+        return ()
+    if isinstance(node, _CUT_IN_LAST_ARGUMENT):
+        return (node.args[-1],)
+    if isinstance(node, sympy.hyper) and len(node.ap) > len(node.bq) + 1:
+        return None
+    return _CUTS[type(node)](*node.args) if type(node) in _CUTS else None
+
+
+def loci(expression: Expr) -> list[Locus]:
+    """Of an expression in `basic_form`, innermost first."""
+    return list(dict.fromkeys(locus for node in _nodes(expression) for locus in _own_loci(node)))
+
+
+def unknown_functions(expression: Expr, variables: set[sympy.Symbol]) -> list[Expr]:
+    """Parts that depend on `variables` and whose smoothness is not known."""
+    strangers = (node for node in _nodes(expression) if cuts_of(node) is None)
+    return [n for n in strangers if not isinstance(n, (*KINKS, sympy.conjugate)) and n.free_symbols & variables]
+
+
+def basic_form(expression: Expr) -> Expr:
+    """The same function, with every kink as `Abs` or `sign`, and every pole and cut in the open."""
+    return expression.replace(lambda e: isinstance(e, Expr) and not e.is_Atom, _basic_node, simultaneous=False)
+
+
+def _basic_node(node: Expr) -> Expr:
+    match node:
+        case sympy.Heaviside():
+            return (1 + sympy.sign(node.args[0])) / 2
+        case sympy.Max() | sympy.Min():
+            first, rest = node.args[0], _basic_node(node.func(*node.args[1:]))
+            return (first + rest + (1 if isinstance(node, sympy.Max) else -1) * sympy.Abs(first - rest)) / 2
+        case sympy.Piecewise():
+            return _with_steps(node)
+    if not node.is_Function or isinstance(node, KNOWN) or (simpler := rewritten(node)) == node:
+        return node
+    return basic_form(simpler)
+
+
+def _with_steps(piecewise: sympy.Piecewise) -> Expr:
+    (value, condition), *others = piecewise.args
+    if not others or not isinstance(condition, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge):
+        return piecewise
+    step = (1 + sympy.sign(condition.gts - condition.lts)) / 2
+    return step * value + (1 - step) * _basic_node(sympy.Piecewise(*others))
+
+
+def _nodes(expression: Expr) -> Iterator[Expr]:
+    return (n for n in sympy.postorder_traversal(expression) if isinstance(n, Expr) and not n.is_number)
+
+
+def _own_loci(node: Expr) -> Iterator[Locus]:
+    if isinstance(node, KINKS):
+        yield Locus("kink", node.args[0])
+    elif node.is_Pow and node.exp.is_integer and not node.exp.is_nonnegative:
+        yield Locus("pole", node.base)
+    yield from (Locus("cut", where) for where in cuts_of(node) or () if not where.is_number)

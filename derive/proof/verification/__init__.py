@@ -1,0 +1,1 @@
+"""Verdicts on a user's kernel or activation, and their records."""

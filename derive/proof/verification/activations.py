@@ -1,0 +1,95 @@
+"""The checks on an activation: O φ = 0 for every value of its weights, with no delta at a kink."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import sympy
+from sympy import Expr, Matrix
+
+from derive.operator import Operator
+from derive.proof.regions.loci import Locus, basic_form, unknown_functions
+from derive.proof.regions.numerics import Point, sign_at
+from derive.proof.regions.points import Pair
+from derive.proof.regions.region import NoCertificate, Region
+from derive.proof.regions.sites import Sites
+from derive.proof.steps import Step
+from derive.proof.verification.residuals import Branches, check_nonzero, witness_against
+from derive.proof.verification.verdict import Check, Witness, refuted_or_open
+from derive.proof.zero import annihilates, is_zero
+
+EQUATION = "O φ = 0 for all coordinates and weights"
+SMOOTH = "φ is smooth on an open region, and leaves no delta at a kink"
+NONZERO = "φ is not zero"
+BOOGAART = "O_x O_x' k = 0 for k = E[φ(x) φ(x')*], under any prior (van den Boogaart)"
+
+
+class ActivationChecks:
+    claims = (EQUATION, SMOOTH, NONZERO, BOOGAART)
+
+    def __init__(self, operator: Operator, activation: Matrix) -> None:
+        self.operator, self.activation = operator, activation.applyfunc(basic_form)
+        pair = Pair(operator.variables, operator.primed)
+        parameters = sorted((activation.free_symbols | set(operator.parameters)) - pair.symbols, key=str)
+        self.sites = Sites([*self.activation, *(term.coefficient for term in operator.terms)], pair, parameters)
+        self.branches = Branches(self.activation)
+        self.region: Region | None = None
+
+    def run(self) -> Iterator[Check]:
+        yield (equation := self._equation())
+        yield check_nonzero(NONZERO, self.activation, self._points)
+        yield (smooth := self._smooth(equation.step))
+        if equation.step.holds and smooth.step.holds:
+            yield Check(Step(BOOGAART, True, "it equals E[O φ(x) (O φ(x'))*]"))
+        else:
+            yield Check(
+                Step(BOOGAART, False if equation.step.holds is False else None, "on the diagonal it is E|O φ|^2")
+            )
+
+    @cached_property
+    def residual(self) -> Expr | None:
+        return next(iter(self.branches.residuals(self.operator)), None)
+
+    @cached_property
+    def _points(self) -> list[Point]:
+        return [site for setting in self.sites.settings[:2] for site in self.sites.regions(setting)]
+
+    def _equation(self) -> Check:
+        if self.residual is None:
+            return Check(Step(EQUATION, True, "it reduces to the zero polynomial"))
+        witness = witness_against("O φ", self.branches.restored(self.residual), self._points)
+        return refuted_or_open(EQUATION, witness, "it did not reduce to zero, yet vanishes at the points tried")
+
+    def _smooth(self, equation: Step) -> Check:
+        if strangers := [f for entry in self.activation for f in unknown_functions(entry, self.sites.pair.symbols)]:
+            return Check(Step(SMOOTH, None, f"nothing is known of where {strangers[0].func} is smooth"))
+        moving = [locus for locus in self.sites.loci if self.sites.pair.varies(locus.where)]
+        kinks = [locus.where for locus in moving if locus.kind == "kink"]
+        if kinks and not (equation.holds and annihilates(self.operator, list(self.activation))):
+            witness = next(filter(None, map(self._delta, kinks)), None) if equation.holds else None
+            return refuted_or_open(SMOOTH, witness, "a kink may leave a delta function")
+        for site in self._points:
+            with suppress(NoCertificate):
+                self.region = _avoiding(moving, Region(self.sites.pair, site))
+                return Check(
+                    Step(SMOOTH, True, "the region avoids its poles, cuts and kinks" if moving else "it is entire")
+                )
+        return Check(Step(SMOOTH, None, "no region was found that avoids its branch cuts"))
+
+    def _delta(self, kink: Expr) -> Witness | None:
+        """Two different analytic solutions cannot join across a surface that is not characteristic (Holmgren)."""
+        if not self.operator.is_scalar or {sign_at(kink, point) for point in self._points} < {1, -1}:
+            return None
+        normal, order = [kink.diff(x) for x in self.operator.variables], self.operator.order
+        leading = [term for term in self.operator.terms if sum(term.orders) == order]
+        principal = sum(term.coefficient * sympy.prod(map(pow, normal, term.orders)) for term in leading)
+        if is_zero(principal) or self.sites.pair.varies(principal):
+            return None
+        quantity = f"the gap between the two branches of φ, which leaves a delta in O φ at {kink} = 0,"
+        return witness_against(quantity, self.branches.jump(kink)[0], self._points)
+
+
+def _avoiding(loci: list[Locus], region: Region) -> Region:
+    for locus in loci:
+        (region.keep_off_cut if locus.kind == "cut" else region.keep_nonzero)(locus.where)
+    return region

@@ -1,0 +1,154 @@
+"""The checks on a kernel. A certificate proves all but the equation at once; without one, witnesses are sought."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+import sympy
+from sympy import Matrix
+
+from derive.kernels.inverse.certificate import certify
+from derive.kernels.inverse.features import Feature, Mercer
+from derive.operator import Operator
+from derive.proof.regions.loci import basic_form, unknown_functions
+from derive.proof.regions.numerics import Point, sign_at
+from derive.proof.regions.points import Pair, is_real
+from derive.proof.regions.region import NoCertificate, Region
+from derive.proof.regions.sites import Sites
+from derive.proof.steps import Step
+from derive.proof.verification.residuals import Branches, check_nonzero, on_second_point, witness_against
+from derive.proof.verification.verdict import Check, Witness, refuted_or_open
+from derive.proof.verification.witnesses import Probe
+from derive.proof.zero import is_zero
+
+EQUATION = "O_x k = 0"
+BOOGAART = "O_x O_x' k = 0 at x = x' (van den Boogaart)"
+HERMITIAN = "k is Hermitian"
+SMOOTH = "k is smooth on the diagonal"
+NONZERO = "k is not zero"
+DEFINITE = "k is positive semidefinite"
+
+_SETTINGS_TRIED = 4
+
+
+class KernelChecks:
+    claims = (EQUATION, SMOOTH, HERMITIAN, NONZERO, DEFINITE, BOOGAART)
+
+    def __init__(self, operator: Operator, kernel: Matrix) -> None:
+        self.operator, self.kernel = operator, kernel.applyfunc(basic_form)
+        self.pair = Pair(operator.variables, operator.primed)
+        parameters = sorted((kernel.free_symbols | set(operator.parameters)) - self.pair.symbols, key=str)
+        self.sites = Sites([*self.kernel, *(term.coefficient for term in operator.terms)], self.pair, parameters)
+        self.branches = Branches(self.kernel)
+        self.region: Region | None = None
+        self.features: list[Feature] = []
+        self._obstacle = "it is not a sum, product or pull-back of known kernels"
+
+    def run(self) -> Iterator[Check]:
+        """The cheap and decisive checks come first, in case time runs out."""
+        yield (equation := self._equation())
+        yield check_nonzero(NONZERO, self.kernel, self._pairs)
+        self._find_certificate()
+        yield (smooth := self._smooth())
+        yield (hermitian := self._hermitian())
+        yield self._definite(could_hold=False not in (smooth.step.holds, hermitian.step.holds))
+        yield self._boogaart(equation.step, smooth.step)
+
+    @cached_property
+    def residual(self) -> sympy.Expr | None:
+        """The first entry of O_x k that is not proved zero."""
+        return next(iter(self.branches.residuals(self.operator)), None)
+
+    def mercer(self) -> Mercer | None:
+        if not self.features:
+            return None
+        taken = [*self.operator.coords, *self.operator.unknowns, *map(str, self.sites.parameters)]
+        return Mercer.of(self.features, self.pair, all(map(is_real, self.kernel)), taken)
+
+    @cached_property
+    def _probe(self) -> Probe:
+        return Probe(self.kernel, self.sites)
+
+    @cached_property
+    def _pairs(self) -> list[Point]:
+        return [pair for setting in self.sites.settings[:2] for pair in self.sites.pairs(setting)]
+
+    def _equation(self) -> Check:
+        if self.residual is None:
+            off = " off the diagonal" if self.sites.diagonal_loci else ""
+            return Check(Step(EQUATION, True, f"it reduces to the zero polynomial{off}"))
+        witness = witness_against("O_x k", self.branches.restored(self.residual), self._pairs)
+        return refuted_or_open(EQUATION, witness, "it did not reduce to zero, yet vanishes at the points tried")
+
+    def _find_certificate(self) -> None:
+        settings = [s for s in self.sites.settings if all(value > 0 for value in s.values())] or self.sites.settings
+        for setting in settings[: _SETTINGS_TRIED if self.operator.parameters and self.residual is None else 1]:
+            for site in self.sites.regions(setting):
+                region = Region(self.pair, site, self.operator.parameters)
+                try:
+                    features = certify(self.kernel, region)
+                except NoCertificate as obstacle:
+                    self._obstacle = str(obstacle) or self._obstacle
+                    continue
+                if features and all(a.derivatives >= 2 * self.operator.order for f in features for a in f.atoms):
+                    self.region, self.features = _with_coefficients(self.operator, region), features
+                    return
+
+    def _smooth(self) -> Check:
+        if self.region:
+            return Check(Step(SMOOTH, True, "it is made of known kernels, which have the derivatives that O O' takes"))
+        if any(unknown_functions(entry, self.pair.symbols) for entry in self.kernel):
+            return Check(Step(SMOOTH, None, self._obstacle))
+        if not self.sites.diagonal_loci:
+            return Check(Step(SMOOTH, True, "no pole, cut or kink covers the diagonal"))
+        witness = self._search(partial(self._probe.roughness, 2 * self.operator.order))
+        return refuted_or_open(SMOOTH, witness, "a root, quotient or kink on the diagonal was not shown to cancel")
+
+    def _hermitian(self) -> Check:
+        if self.region:
+            return Check(Step(HERMITIAN, True, "it is a covariance"))
+        if all(map(is_zero, self.kernel - self.kernel.T.applyfunc(self.pair.mirrored))):
+            return Check(Step(HERMITIAN, True, "k(x, x') - conj k(x', x) reduces to zero, off any branch cut"))
+        return refuted_or_open(HERMITIAN, self._search(self._probe.asymmetry), "symmetry was not proved")
+
+    def _definite(self, could_hold: bool) -> Check:
+        if self.region and not self.region.needs:
+            known = ", ".join(dict.fromkeys(atom.name for feature in self.features for atom in feature.atoms))
+            grounds = f"known kernels ({known}) with" if known else f"rank {len(self.features)}, with"
+            return Check(Step(DEFINITE, True, f"{grounds} an exact semidefinite matrix of weights"))
+        if not could_hold:
+            return Check(Step(DEFINITE, None, "only a smooth Hermitian kernel is tested"))
+        if self.region:
+            needs = self.region.needs
+            settings = [s for s in self.sites.settings if any(sign_at(need, s) < 0 for need in needs)]
+            witness = self._search(self._probe.negative_eigenvalue, settings)
+            return refuted_or_open(DEFINITE, witness, "it depends on the sign of a weight")
+        witness = self._search(self._probe.negative_eigenvalue)
+        return refuted_or_open(DEFINITE, witness, f"no Gram matrix refutes it, but {self._obstacle}")
+
+    def _boogaart(self, equation: Step, smooth: Step) -> Check:
+        if smooth.holds is False:
+            return Check(Step(BOOGAART, None, "the condition presumes a smooth covariance"))
+        if equation.holds:
+            return Check(
+                Step(BOOGAART, smooth.holds, f"apply O_x' to O_x k = 0{'' if smooth.holds else ', if smooth'}")
+            )
+        witness = self._search(partial(self._probe.boogaart, self.operator))
+        if not witness and not self.sites.diagonal_loci:
+            once = Matrix([self.operator.apply(column) for column in self.branches.matrix.T.tolist()]).T
+            if all(
+                is_zero(self.pair.diagonal(entry), self.branches.roots)
+                for entry in on_second_point(self.operator, once)
+            ):
+                return Check(Step(BOOGAART, True, "it reduces to zero, which is not enough unless k is a covariance"))
+        return refuted_or_open(BOOGAART, witness, "it did not reduce to zero")
+
+    def _search(self, search: Callable[[Point], Witness | None], settings: list[Point] | None = None) -> Witness | None:
+        tried = (self.sites.settings if settings is None else settings)[:2]
+        return next(filter(None, (self._probe.everywhere(search, setting) for setting in tried)), None)
+
+
+def _with_coefficients(operator: Operator, region: Region) -> Region:
+    """Without the points at which the equation itself is undefined."""
+    for term in operator.terms:
+        region.keep_nonzero(sympy.denom(term.coefficient))
+    return region

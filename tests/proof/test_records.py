@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+from codegen.cli import main
+
+HELMHOLTZ = ["verify", "u_xx + nu^2 u"]
+
+
+@pytest.fixture
+def save(tmp_path, capsys):
+    def saved(arguments, edit=lambda record: None):
+        main([*arguments, "--json"])
+        record = json.loads(capsys.readouterr().out)
+        edit(record)
+        path = tmp_path / "proof.json"
+        path.write_text(json.dumps(record))
+        return ["verify", "--proof", str(path)]
+
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "text"),
+    [
+        ([*HELMHOLTZ, "--kernel", "cos(nu (x - x'))"], 0, "c1*cos(nu*x) + c2*sin(nu*x)"),
+        ([*HELMHOLTZ, "--kernel", "-cos(nu (x - x'))"], 1, "least eigenvalue"),
+        ([*HELMHOLTZ, "--kernel", "cos(a (x - x'))"], 1, "it holds if a = -nu, or if a = nu"),
+        ([*HELMHOLTZ, "--activation", "sin(a x)", "--set", "a=2", "--set", "nu=2"], 0, "proved everywhere"),
+        (HELMHOLTZ, 2, "either a kernel or an activation"),
+        (["verify"], 2, "give an equation"),
+    ],
+)
+def test_the_command(arguments, status, text, capsys):
+    assert main(arguments) == status
+    assert text in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["verify", "u_t = u_xx", "--kernel", "exp(-(x - x')^2/(4 (t + t')))/sqrt(t + t')"],
+        ["verify", "u_t = v; v_t = -u", "--activation", "[cos(t + b), -sin(t + b)]"],
+        ["derive", "u_xx + u_yy + k^2 u"],
+        ["derive", "u_xxxxx + u_x + 3 u = x"],
+        ["derive", "u_x + v_y"],
+    ],
+)
+def test_a_saved_proof_is_proved_again(arguments, save):
+    assert main(save(arguments)) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "edit"),
+    [
+        ([*HELMHOLTZ, "--kernel", "cos(2 nu (x - x'))"], lambda r: r.update(status="proved", proof=[])),
+        ([*HELMHOLTZ, "--kernel", "cos(nu (x - x'))"], lambda r: r.update(equation="u_xx + u = 0")),
+        (["verify", "u_xx", "--kernel", "abs(x) abs(x')"], lambda r: r.update(region=[])),
+        (["derive", "u_xx + u"], lambda r: r["families"][0].update(activations=[["cos(2*x)"]])),
+        (["derive", "u_xx + u"], lambda r: r.update(kernel="cos(2*(x - x'))")),
+        (["derive", "u_xxxxx + u_x + 3 u"], lambda r: r["families"][0].update(root={"z": "z^5 + z + 2"})),
+    ],
+)
+def test_an_altered_proof_is_not(arguments, edit, save):
+    assert main(save(arguments, edit)) == 1
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff\x00\x01", b"[1]", b'{"equation": "u_x"}', b"[" * 100_000])
+def test_other_files_are_refused(content, tmp_path, capsys):
+    (path := tmp_path / "proof.json").write_bytes(content)
+    assert main(["verify", "--proof", str(path)]) == 2
+    assert "--json" in capsys.readouterr().err
