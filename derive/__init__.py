@@ -1,9 +1,10 @@
 """From a linear differential equation to activations and kernels that provably obey it."""
 
 from derive.errors import Error
+from derive.kernels.of_activation import kernel_of
 from derive.operator import Operator
 from derive.proof.verification.verdict import Verdict
 from derive.proof.verification.verify import verify
 from derive.syntax import parse
 
-__all__ = ["Error", "Operator", "Verdict", "parse", "verify"]
+__all__ = ["Error", "Operator", "Verdict", "kernel_of", "parse", "verify"]

@@ -1,0 +1,80 @@
+"""From an activation to the kernel of its infinitely wide network."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr, S, Symbol, pi
+
+from derive.deadline import OutOfTime, time_limit
+from derive.errors import Error
+from derive.kernels.averages import NoClosedForm, average
+from derive.kernels.neuron import Distribution, Neuron, Sphere, read_neuron
+from derive.operator import symbol
+from derive.priors import Normal, Uniform
+
+SECONDS = 10
+Limit = tuple[Symbol, Expr, Expr]
+
+
+def kernel_of(
+    activation: Any,
+    *,
+    priors: Mapping[str, Any] | None = None,
+    coords: Sequence[str] | None = None,
+    params: Mapping[str, Any] | None = None,
+) -> Expr | sympy.Matrix:
+    """k(x, x') = E[h(x) conj(h(x'))], the covariance of a network whose output weights have variance 1/width.
+
+    A prior is "normal(mean, std)", "uniform(low, high)", a fixed value, or "sphere(radius)" under a key that lists
+    several weights. Where there is no closed form the result is an unevaluated `Integral`, which generated code
+    evaluates by quadrature. A list of expressions gives a matrix.
+    """
+    return neuron_kernel(read_neuron(activation, priors, coords, params))
+
+
+def neuron_kernel(neuron: Neuron) -> Expr | sympy.Matrix:
+    second = {variable: symbol(variable.name + "'") for variable in neuron.variables} | {sympy.I: -sympy.I}
+    products = sympy.Matrix([[a * b.xreplace(second) for b in neuron.field] for a in neuron.field])
+    try:
+        with time_limit(SECONDS):
+            kernel = products.applyfunc(lambda product: _closed_form(product, neuron))
+    except (NoClosedForm, OutOfTime):
+        kernel = products.applyfunc(lambda product: _integral(product, neuron.priors))
+    return kernel if len(kernel) > 1 else kernel[0]
+
+
+def _closed_form(product: Expr, neuron: Neuron) -> Expr:
+    kernel = average(product, neuron.priors)
+    # A real kernel may come out as a sum of error functions of complex arguments, which is of no use.
+    if kernel.has(S.NaN, S.ComplexInfinity) or (kernel.has(sympy.I) and not product.has(sympy.I)):
+        raise NoClosedForm
+    return kernel
+
+
+def _integral(product: Expr, priors: Mapping[tuple[Symbol, ...], Distribution]) -> Expr:
+    limits: list[Limit] = []
+    for names, prior in priors.items():
+        match prior:
+            case Normal(mean, std):
+                product *= sympy.exp(-((names[0] - mean) ** 2) / (2 * std**2)) / sympy.sqrt(2 * pi * std**2)
+                limits.append((names[0], -S.Infinity, S.Infinity))
+            case Uniform(low, high):
+                product /= high - low
+                limits.append((names[0], low, high))
+            case Sphere(radius):
+                taken = {part.name for part in product.free_symbols}
+                components, density, angles = _spherical(names, taken)
+                product = density * product.xreplace({n: radius * c for n, c in zip(names, components, strict=True)})
+                limits += angles
+    return sympy.Integral(product, *limits)
+
+
+def _spherical(names: Sequence[Symbol], taken: set[str]) -> tuple[list[Expr], Expr, list[Limit]]:
+    """A unit vector in spherical coordinates, their density and their ranges."""
+    spare = (symbol(f"theta{k}") for k in range(1, len(taken) + len(names)) if f"theta{k}" not in taken)
+    angles = [next(spare) for _ in names[1:]]
+    sines, half = [sympy.sin(angle) for angle in angles], S.Half * len(names)
+    components = [sympy.prod(sines[:k]) * sympy.cos(angle) for k, angle in enumerate(angles)] + [sympy.prod(sines)]
+    density = sympy.prod(sine**n for n, sine in enumerate(reversed(sines))) * sympy.gamma(half) / (2 * pi**half)
+    return components, density, [(angle, S.Zero, pi) for angle in angles[:-1]] + [(angles[-1], S.Zero, 2 * pi)]

@@ -1,0 +1,38 @@
+"""A kernel in any of the forms in which users hold one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from derive.errors import Error
+from derive.kernels.neuron import names_in
+from derive.operator import symbol
+from derive.syntax import read_matrix, read_values
+
+_FIRST_COORDS = ("x", "y", "z")
+
+
+def read_kernel(
+    kernel: Any, coords: Sequence[str] | None = None, params: Mapping[str, Any] | None = None
+) -> tuple[sympy.Matrix, tuple[str, ...]]:
+    """Text or SymPy as a square matrix, with its coordinates: by default the names that also occur with a prime."""
+    declared = names_in(coords) if coords else ()
+    if isinstance(kernel, sympy.Basic | sympy.MatrixBase) and kernel.has(sympy.Integral):
+        matrix = _by_name(sympy.Matrix(kernel if kernel.is_Matrix else [kernel]), params)
+    else:
+        matrix = read_matrix(kernel, names=declared, params=params)
+    if not matrix.is_square:
+        raise Error(f"a kernel is one expression or a square matrix, not {matrix.rows} by {matrix.cols}")
+    primed = {s.name.removesuffix("'") for s in matrix.free_symbols if s.name.endswith("'")}
+    if not (declared or primed):
+        raise Error("the kernel has no second point; write its coordinates with a prime, as in exp(-(x - x')^2)")
+    if declared and (strangers := sorted(primed - set(declared))):
+        raise Error(f"the kernel has {strangers[0]}', but the coordinates are {', '.join(declared)}")
+    return matrix, declared or tuple(sorted(primed, key=lambda name: (name == "t", name not in _FIRST_COORDS, name)))
+
+
+def _by_name(matrix: sympy.Matrix, params: Mapping[str, Any] | None) -> sympy.Matrix:
+    """An integral has no spelling as text, so its symbols are matched to ours by their names alone."""
+    values = read_values(params)
+    return matrix.xreplace({s: values.get(s.name, symbol(s.name)) for s in matrix.free_symbols})
