@@ -41,9 +41,10 @@ def fractional(constant: Expr) -> Boolean:
     if constant.is_number or constant.is_integer is not None:
         return sympy.sympify(not constant.is_integer)
     offset, rest = constant.as_coeff_Add()
-    if rest.could_extract_minus_sign():
-        offset, rest = -offset, -rest
-    return sympy.Ne(rest + offset % 1, sympy.floor(rest + offset % 1))
+    shortest = (-rest + -offset % 1) if rest.could_extract_minus_sign() else rest + offset % 1
+    return sympy.Ne(
+        shortest, sympy.floor(shortest if shortest.is_real else sympy.re(shortest, evaluate=False), evaluate=False)
+    )
 
 
 def no_pole_of_gamma(constant: Expr) -> Boolean:

@@ -38,6 +38,9 @@ class Site:
                 constant *= factor
                 continue
             base, exponent = factor.as_base_exp()
+            if exponent.has(self.variable):
+                powers[base] += exponent
+                continue
             scale, inner = self.split(base) if base.is_Mul or base.as_base_exp()[1] != 1 else self._oriented(base)
             constant *= scale**exponent
             for part, count in inner.items():
@@ -46,9 +49,15 @@ class Site:
 
     def _oriented(self, base: Expr) -> tuple[Expr, Powers]:
         scale, base = base.primitive() if base.is_Add else (S.One, base)
-        if (isinstance(base, _SIGNED) or base.is_polynomial(self.variable)) and self.positive(base) != base:
-            return -scale, {-base: S.One}
+        if isinstance(base, _SIGNED) or base.is_polynomial(self.variable):
+            oriented = self.positive(self.upright(base))
+            return scale if oriented == base else -scale, {oriented: S.One}
         return scale, {base: S.One}
+
+    def upright(self, base: Expr) -> Expr:
+        """With the sign that it is usually written with."""
+        first = base.as_poly(self.variable).LC() if base.is_Add and base.is_polynomial(self.variable) else base
+        return -base if first.could_extract_minus_sign() else base
 
     def raised(self, product: Expr, exponent: Expr) -> Expr:
         """A branch of product^exponent, up to a constant factor."""
@@ -64,9 +73,9 @@ class Site:
 
     def _tidy(self, exponent: Expr) -> Expr:
         if not exponent.has(self.variable):
-            return sympy.expand_mul(exponent)
+            return plain(exponent)
         if exponent.is_polynomial(self.variable):
-            return sympy.collect(sympy.expand(exponent), self.variable)
+            return sympy.Add(*(sympy.factor(c) * self.variable**k for (k,), c in _terms(exponent, self.variable)))
         return sympy.factor(exponent) if exponent.is_Add and exponent.is_rational_function(self.variable) else exponent
 
     def root(self, product: Expr, n: int) -> Expr:
@@ -82,10 +91,15 @@ class Site:
         return -1 if looks_negative(self.split(product)[0]) else 1
 
 
+def _terms(polynomial: Expr, variable: Symbol) -> list[tuple[tuple[int], Expr]]:
+    return sympy.Poly(polynomial, variable, domain=sympy.EXRAW).terms()
+
+
 def constant_root(constant: Expr, n: int = 2) -> Expr:
     """An n-th root, with perfect powers taken out so that no absolute value arises."""
-    outside, inside = S.One, S.One
-    for factor in sympy.Mul.make_args(sympy.factor(constant)):
+    number, rest = sympy.factor(constant).as_coeff_Mul()
+    outside, inside = abs(number) ** (S.One / n), S.One
+    for factor in sympy.Mul.make_args(rest):
         base, exponent = factor.as_base_exp()
         if factor.is_number or not exponent.is_Integer:
             inside *= factor
@@ -93,9 +107,15 @@ def constant_root(constant: Expr, n: int = 2) -> Expr:
             outside *= base ** (exponent / n)
         else:
             outside, inside = outside * base ** (exponent // 2), inside * base
-    if n % 2 and inside.is_negative:
+    inside *= sympy.sign(number)
+    if n % 2 and looks_negative(inside):
         return -outside * (-inside) ** (S.One / n)
     return outside * inside ** (S.One / n)
+
+
+def plain(constant: Expr) -> Expr:
+    """Multiplied out, if that makes it shorter."""
+    return min(sympy.expand_mul(constant), constant, key=sympy.count_ops)
 
 
 def looks_negative(constant: Expr) -> bool:

@@ -20,9 +20,12 @@ def _irreducible_roots(part: Polynomial) -> list[Expr]:
     if part.degree() == 2:
         spread = constant_root(factored(-compose(f, mean) / leading(f)))
         return [factored(mean) + spread, factored(mean) - spread]
-    # Cardano's and Ferrari's formulas are of no use to a reader, and have branches that the parameters switch.
-    centred = compose(f, f.field.gens[0] + mean).numer.as_expr()
-    offsets = sympy.roots(centred, T, multiple=True, cubics=False, quartics=False)
-    if len(offsets) < part.degree():
+    centred = sympy.Poly(compose(f, f.field.gens[0] + mean).numer.as_expr(), T)
+    is_rational = centred.domain.is_ZZ
+    # Where a root can be named by its polynomial, that serves better than Cardano's formula.
+    offsets = sympy.roots(centred, multiple=True, cubics=not is_rational, quartics=False)
+    if len(offsets) == part.degree():
+        return [factored(mean) + offset for offset in offsets]
+    if not part.as_expr().as_poly(T).domain.is_ZZ:
         raise NoClosedForm
-    return [factored(mean) + offset for offset in offsets]
+    return sympy.Poly(part.as_expr(), T).all_roots()

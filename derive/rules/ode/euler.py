@@ -9,15 +9,15 @@ from sympy import Expr
 from derive.rules.ode.basis import Basis, nonzero
 from derive.rules.ode.characteristic import characteristic_roots
 from derive.rules.ode.equation import Ode
-from derive.rules.ode.frames import normal_frames
+from derive.rules.ode.frames import frames
 from derive.rules.ode.kovacic import growth, waves
-from derive.rules.ode.local import falling
+from derive.rules.ode.local import falling, singular_count
 from derive.rules.ode.rational import Fraction, Polynomial, T, factored, factors, is_constant, leading, slope, terms
 from derive.rules.ode.wronskian import gauge
 
 
 def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:
-    for frame in normal_frames(ode):
+    for frame in frames(ode) if singular_count(ode.normal) < 3 else ():
         variable, coefficients = factored(frame.variable), frame.ode.coefficients
         if all(map(is_constant, coefficients)):
             polynomial = sum(c * ode.t**k for k, c in enumerate(coefficients))

@@ -22,7 +22,10 @@ def integrating_factor(f: Expr, site: Site) -> Expr:
     """Term by term, since each term may be rational in a variable of its own."""
     if (whole := _by_substitution(f, site)) is not None:
         return whole
-    return sympy.Mul(*(_by_substitution(term, site) or _by_sympy(term, site) for term in _terms(f, site)))
+    as_written = {term: _by_substitution(term, site) for term in sympy.Add.make_args(sympy.expand_mul(f, deep=False))}
+    rest = sympy.Add(*(term for term, factor in as_written.items() if factor is None))
+    regrouped = (_by_substitution(term, site) or _by_sympy(term, site) for term in _terms(rest, site))
+    return sympy.Mul(*filter(None, as_written.values()), *regrouped)
 
 
 def _by_substitution(f: Expr, site: Site) -> Expr | None:

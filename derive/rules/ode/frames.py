@@ -1,12 +1,13 @@
 """Rational changes of variable that put an equation's special points at 0 and infinity, and undo a symmetry."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import gcd, prod
 
 from derive.rules.ode.equation import Ode, rewritten
-from derive.rules.ode.local import is_regular
+from derive.rules.ode.local import falling, indicial_polynomial, irregular_places, singular_count
 from derive.rules.ode.rational import Fraction, Polynomial, centroid, compose, degree, power
 
 
@@ -34,12 +35,10 @@ class Frame:
         """The largest k for which the equation is rational in T^k; 0 for Euler's equation."""
         return gcd(*(monomial[0] for c in self.scaled for part in (c.numer, c.denom) for monomial in part))
 
-    @property
+    @cached_property
     def descended(self) -> "Frame":
         """In the variable T^symmetry."""
         k, ode = self.symmetry, self.ode
-        if k < 2:
-            return self
 
         def deflated(polynomial: Polynomial) -> Polynomial:
             return polynomial.new({(first // k, *rest): c for (first, *rest), c in polynomial.items()})
@@ -49,27 +48,53 @@ class Frame:
         return Frame(replace(ode, coefficients=tuple(lower)), self.variable**k)
 
 
-@lru_cache(maxsize=16)
-def normal_frames(ode: Ode) -> tuple[Frame, ...]:
-    return tuple(centred(Frame(ode.normal, ode.t), normalise=True))
+def frames(ode: Ode, normalise: bool = True) -> Iterator[Frame]:
+    """The centred frames of the equation, and of each quotient by its symmetries."""
+    for quotient in quotients(ode, normalise):
+        yield from _centred(quotient, normalise)
 
 
-def centred(frame: Frame, normalise: bool) -> Iterator[Frame]:
+def quotients(ode: Ode, normalise: bool = True) -> Iterator[Frame]:
+    """The equation itself, then what is left of it as its rotations are divided out."""
+
+    def descend(frame: Frame) -> Iterator[Frame]:
+        yield frame
+        # Some equations with three regular points have an endless chain of quotients.
+        is_last = not irregular_places(frame.ode) and singular_count(frame.ode.normal) <= 3
+        for lower in (centred.descended for centred in _centred(frame, normalise) if centred.symmetry > 1):
+            lower = lower.normal if normalise else lower
+            yield from [lower] if is_last else descend(lower)
+
+    return descend(Frame(ode.normal if normalise else ode, ode.t))
+
+
+@lru_cache(maxsize=32)
+def _centred(frame: Frame, normalise: bool) -> tuple[Frame, ...]:
     """The Mobius maps that send one candidate for a fixed point to infinity, and another to 0."""
-    t = frame.ode.t
+    t, found = frame.ode.t, []
     for pole in _poles(frame.ode):
         moved = frame if pole is None else frame.changed(centroid(pole) + 1 / t, 1 / (t - centroid(pole)))
         moved = moved.normal if normalise else moved
-        for centre in _centres(moved.ode):
-            yield moved.changed(t + centre, t - centre)
+        found += [moved.changed(t + centre, t - centre) for centre in _centres(moved.ode)]
+    return tuple(found)
 
 
 def _poles(ode: Ode) -> list[Polynomial | None]:
     """The standard equations have at most one irregular point, and have it at infinity."""
-    places = [None, *ode.places]
-    irregular = [place for place in places if not is_regular(ode, place)]
-    candidates = irregular or places if len(irregular) < 2 else []
+    irregular = irregular_places(ode)
+    candidates = [] if len(irregular) > 1 else irregular or _fixed_points(ode.normal)
     return [place for place in candidates if place is None or place.degree() == 1]
+
+
+def _fixed_points(normal: Ode) -> list[Polynomial | None]:
+    """A rotation fixes two points, and takes each other singular point to one with the same exponents."""
+    places = [None, *normal.places]
+    kinds = {place: indicial_polynomial(normal, place) for place in places}
+    ordinary, counts = falling(normal.t, normal.order), Counter(kinds.values())
+    lonely = [p for p in places if counts[kinds[p]] == 1 and (p.degree() == 1 if p else kinds[p] != ordinary)]
+    if not lonely or (normal.order > 2 and singular_count(normal) == 3):
+        return places
+    return lonely[:1] if len(lonely) <= 2 else []
 
 
 def _centres(ode: Ode) -> list[Fraction]:

@@ -10,9 +10,9 @@ from sympy import Expr, S
 from derive.rules.ode.branches import Site, constant_root
 from derive.rules.ode.characteristic import characteristic_roots
 from derive.rules.ode.equation import Ode
-from derive.rules.ode.frames import Frame, centred
+from derive.rules.ode.frames import quotients
 from derive.rules.ode.hypergeometric import Hypergeometric
-from derive.rules.ode.local import indicial_coefficients, is_regular
+from derive.rules.ode.local import indicial_coefficients, irregular_places, is_singular_at_infinity, singular_count
 from derive.rules.ode.rational import T, degree, factored, leading
 
 
@@ -27,45 +27,38 @@ class _Point:
 def gauss_matches(ode: Ode) -> list[Hypergeometric]:
     """One for each way to send the points to 0, 1 and infinity, the most convenient first."""
     normal = ode.normal
-    if not all(is_regular(normal, place) for place in (None, *normal.places)):
+    if irregular_places(normal):
         return []
     matches = [
         _match(*order, factored(frame.variable))
-        for frame in _three_point_frames(Frame(normal, ode.t))
+        for frame in quotients(ode)
+        if singular_count(frame.ode) == 3 and all(place.degree() < 3 for place in frame.ode.places)
         for order in permutations(_points(frame.ode))
     ]
     return sorted(dict.fromkeys(matches), key=lambda match: _inconvenience(match, ode.site))
 
 
-def _three_point_frames(frame: Frame) -> Iterator[Frame]:
-    count = _count(frame.ode)
-    if count == 3:
-        yield frame
-    for candidate in centred(frame, normalise=True) if count >= 3 else ():
-        if candidate.symmetry > 1:
-            lower = candidate.descended.normal
-            if count > 3:
-                yield from _three_point_frames(lower)
-            elif _count(lower.ode) == 3:
-                yield lower
-
-
-def _count(normal: Ode) -> int:
-    return sum(place.degree() for place in normal.places) + _is_singular_at_infinity(normal)
-
-
-def _is_singular_at_infinity(normal: Ode) -> bool:
-    return bool(normal.coefficients[0]) and degree(normal.coefficients[0]) > -4
-
-
 def _points(normal: Ode) -> Iterator[_Point]:
     for place in normal.places:
         square = factored(1 - 4 * indicial_coefficients(normal, place)[0])
-        for position in characteristic_roots(place) if place.degree() < 3 else ():
-            yield _Point(position, constant_root(sympy.expand(square.xreplace({T: position}))))
-    if _is_singular_at_infinity(normal):
+        positions = characteristic_roots(place)
+        if square.has(T) and len(positions) == 2:
+            yield from map(_Point, positions, _conjugate_roots(square, *positions))
+        else:
+            yield from (_Point(position, constant_root(square.xreplace({T: position}))) for position in positions)
+    if is_singular_at_infinity(normal):
         q = normal.coefficients[0]
         yield _Point(None, constant_root(factored(1 - 4 * leading(q))) if degree(q) == -2 else S.One)
+
+
+def _conjugate_roots(line: Expr, first: Expr, second: Expr) -> list[Expr]:
+    """Square roots of a linear function at two conjugate points, without a root under a root where that can be."""
+    middle, odd = sympy.factor(line.xreplace({T: (first + second) / 2})), line.diff(T) * (first - second) / 2
+    norm = constant_root(middle**2 - odd**2)
+    if not all(power.exp.is_Integer for power in norm.atoms(sympy.Pow)) or norm.has(sympy.I):
+        return [constant_root(middle + odd), constant_root(middle - odd)]
+    even = constant_root((middle + norm) / 2)
+    return [even + sympy.factor(odd / even / 2), even - sympy.factor(odd / even / 2)]
 
 
 def _match(zero: _Point, one: _Point, pole: _Point, variable: Expr) -> Hypergeometric:
@@ -79,9 +72,8 @@ def _match(zero: _Point, one: _Point, pole: _Point, variable: Expr) -> Hypergeom
 
 
 def _inconvenience(match: Hypergeometric, site: Site) -> tuple[bool | float, ...]:
-    """Prefer a real argument off the cut, exponents that cannot collide, and a small and plain argument."""
+    """Prefer a real argument, exponents that cannot collide, and a small and plain argument."""
     value, gap = site.value(match.z), match.exponents[1]
     size = abs(complex(value)) if value.is_number and value.is_finite else 1.0
-    on_cut = bool((value - 1).is_nonnegative)
     is_plain = bool(match.z.is_polynomial(T))
-    return on_cut, match.z.has(sympy.I), gap.is_integer is not False, not is_plain, size, sympy.count_ops(match.z)
+    return match.z.has(sympy.I), gap.is_integer is not False, not is_plain, size, sympy.count_ops(match.z)

@@ -75,6 +75,18 @@ def logarithms(functions: Sequence[Expr]) -> Iterator[Naming]:
         yield Naming((Generator(k, f, 1 / f.args[0], f.args[0]),), {f: k})
 
 
+def with_shared_bases(expressions: Sequence[Expr], x: Symbol) -> list[Expr]:
+    """With powers of bases that are positive multiples of each other written in the first of them."""
+    first: dict[Expr, tuple[Expr, Expr]] = {}
+    rewriting = {}
+    for f in sympy.ordered({f for expression in expressions for f in expression.atoms(sympy.Pow)}):
+        if f.base.has(x) and not f.exp.is_Integer and not f.exp.has(x):
+            content, shape = f.base.as_content_primitive()
+            unit, base = first.setdefault(shape, (content, f.base))
+            rewriting[f] = (content / unit) ** f.exp * base**f.exp
+    return [expression.xreplace(rewriting) for expression in expressions]
+
+
 def powers(functions: Sequence[Expr], x: Symbol, offset: int) -> Iterator[Naming]:
     """For powers with exponents that are no integers. `offset` is added to a symbolic generator's exponent."""
     by_base = defaultdict(list)

@@ -9,7 +9,7 @@ from sympy import Expr, S
 
 from derive.functions import hyperu
 from derive.rules.ode.basis import Basis, fractional, no_pole_of_gamma, nonzero
-from derive.rules.ode.branches import Site
+from derive.rules.ode.branches import Site, plain
 from derive.rules.ode.equation import Ode
 from derive.rules.ode.rational import T
 from derive.rules.ode.wronskian import gauge
@@ -52,7 +52,7 @@ class Hypergeometric:
         """Of the series that starts with the given exponent."""
         e = self.exponents[index]
         others = self.exponents[:index] + self.exponents[index + 1 :]
-        return [sympy.expand_mul(a + e) for a in self.upper], [sympy.expand_mul(1 + e - f) for f in others]
+        return [plain(a + e) for a in self.upper], [plain(1 + e - f) for f in others]
 
     def series(self, index: int, site: Site) -> Expr:
         upper, lower = self.parameters(index)
@@ -61,10 +61,13 @@ class Hypergeometric:
 
 def series_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
     """One series for each exponent; then, for second order, pairs that survive an integer difference of exponents."""
+    value = site.value(equation.z)
+    if len(equation.upper) == equation.order and (value - 1).is_nonnegative:
+        return  # on the cut, which another match avoids
     apart = tuple(fractional(e - f) for e, f in combinations(equation.exponents, 2))
     if sympy.false not in apart:
         yield Basis(tuple(equation.series(k, site) for k in range(equation.order)), equation.name, apart)
-    if equation.order == 2 and equation.upper:
+    if equation.order == 2 and equation.upper and not value.is_nonpositive:
         yield _with_outer_solution(equation, site)
 
 
@@ -77,7 +80,7 @@ def _with_outer_solution(equation: Hypergeometric, site: Site) -> Basis:
     if len(upper) == 1:
         outer = hyperu(*upper, *lower, equation.z)
     else:
-        lower.append(sympy.expand_mul(sum(upper) - lower[0] + 1))
+        lower.append(plain(sum(upper) - lower[0] + 1))
         outer = sympy.hyper(upper, lower[1:], equation.complement)
     solutions = equation.series(0, site), site.raised(equation.z, equation.exponents[0]) * outer
     return Basis(solutions, equation.name, tuple(map(no_pole_of_gamma, upper + lower)))

@@ -1,7 +1,7 @@
 """The interval on which solutions are wanted, and how smooth a formula is on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
@@ -11,8 +11,10 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.rules.ode.branches import Site
+from derive.rules.ode.frobenius import regular_count
 from derive.rules.ode.obstacles import Obstacle, obstacles, vanishing_factors
-from derive.rules.ode.zeros import Span, tolerance, zeros
+from derive.rules.ode.zeros import Span, exact_zero, tolerance, zeros
+from derive.rules.proposal import Declined
 
 _WINDOW = (-16.0, 16.0)
 """Where singular points are looked for, when the user gives no interval."""
@@ -29,28 +31,48 @@ class Smoothness(IntEnum):
 
 @dataclass(frozen=True)
 class Interval:
+    coefficients: tuple[Expr, ...]
     x: Symbol
-    singularities: tuple[Expr, ...]
-    """The equation is singular where one of these vanishes."""
     span: Span
     is_given: bool
     """The user's interval holds its ends. Otherwise it is the open one between two singular points."""
 
     @classmethod
     def of(cls, coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> "Interval":
-        bases = [coefficients[-1], *(obstacle.base for c in coefficients for obstacle in obstacles(c))]
-        factors = tuple(dict.fromkeys(f for base in bases if base.has(x) for f in vanishing_factors(base, x)))
         if span is not None:
-            return cls(x, factors, span, True)
-        gaps = [cls(x, factors, gap, False) for gap in cls(x, factors, _WINDOW, True)._gaps]
+            return cls(tuple(coefficients), x, span, True)
+        window = cls(tuple(coefficients), x, _WINDOW, True)
+        gaps = [replace(window, span=gap, is_given=False) for gap in window._gaps]
         gaps.sort(key=lambda gap: (gap.span[1] <= 0, abs(gap.site.anchor)))
         return next((gap for gap in gaps if all(gap.site.value(c).is_real is not False for c in coefficients)), gaps[0])
+
+    @cached_property
+    def singularities(self) -> tuple[Expr, ...]:
+        """The equation is singular where one of these vanishes."""
+        bases = [self.coefficients[-1], *(obstacle.base for c in self.coefficients for obstacle in obstacles(c))]
+        return tuple(dict.fromkeys(factor for base in bases for factor in vanishing_factors(base, self.x)))
 
     @cached_property
     def singular_points(self) -> tuple[float, ...]:
         """Those on the interval that do not move with the parameters."""
         points = sorted(point for factor in self.singularities for point in self._zeros(factor))
         return (*points[:1], *(b for a, b in pairwise(points) if b - a > tolerance(self.span)))
+
+    @cached_property
+    def most_regular(self) -> int:
+        """A bound on the number of solutions that are regular on the interval, for typical parameters."""
+        coefficients = [typical(c, self.x) for c in self.coefficients]
+        counts = [regular_count(coefficients, self.x, self._exact(p), self._side(p)) for p in self.singular_points]
+        return min(counts, default=len(coefficients) - 1)
+
+    def _exact(self, point: float) -> Expr:
+        for factor in self.singularities:
+            if point in self._zeros(factor) and (exact := exact_zero(factor, self.x, point)) is not None:
+                return exact
+        raise Declined(f"the singular point {self.x} = {point:g} has no exact form")
+
+    def _side(self, point: float) -> int:
+        return 0 if not self._is_end(point) else 1 if point < sum(self.span) / 2 else -1
 
     @property
     def _gaps(self) -> list[Span]:
@@ -85,7 +107,7 @@ class Interval:
         """With what the parameters must satisfy for that to hold."""
         grades, conditions = [Smoothness.SMOOTH], []
         for obstacle in obstacles(solution):
-            for factor in vanishing_factors(obstacle.base, self.x) if obstacle.base.has(self.x) else ():
+            for factor in vanishing_factors(obstacle.base, self.x):
                 grades.append(self._grade(factor, obstacle))
                 if grades[-1] == Smoothness.FINITE and not obstacle.power.is_nonnegative:
                     conditions.append(obstacle.power >= 0)

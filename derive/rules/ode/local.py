@@ -40,6 +40,30 @@ def is_regular(ode: Ode, place: Polynomial | None) -> bool:
     return all(pole_order(c, place) <= ode.order - k for k, c in enumerate(ode.coefficients))
 
 
+def irregular_places(ode: Ode) -> list[Polynomial | None]:
+    return [place for place in (None, *ode.places) if not is_regular(ode, place)]
+
+
+def is_singular_at_infinity(normal: Ode) -> bool:
+    """For a normal form. Above second order this errs towards no, and looks at the exponents alone."""
+    if normal.order == 2:
+        return bool(normal.coefficients[0]) and degree(normal.coefficients[0]) > -4
+    return indicial_polynomial(normal, None) != falling(normal.t, normal.order)
+
+
+def singular_count(normal: Ode) -> int:
+    return sum(place.degree() for place in normal.places) + is_singular_at_infinity(normal)
+
+
+def indicial_polynomial(normal: Ode, place: Polynomial | None) -> Fraction:
+    """Of a normal form at a regular place, scaled so that a Mobius map leaves it as it is."""
+    n, t = normal.order, normal.t
+    if place is not None:
+        return sum(c * falling(t, k) for k, c in enumerate(indicial_coefficients(normal, place)))
+    limits = {k: leading(c) for k, c in enumerate(normal.coefficients) if c and degree(c) == k - n}
+    return (-1) ** n * sum(c * falling(n - 1 - t, k) for k, c in limits.items())
+
+
 def indicial_coefficients(ode: Ode, place: Polynomial) -> list[Fraction]:
     """At a regular place, the limits of (T - root)^(n - k) times coefficient k, as polynomials in the root."""
     distance = ode.field(place) / slope(ode.field(place))

@@ -1,9 +1,9 @@
 """Real neurons from solutions that may be written with complex numbers, and the digits they keep in floating point."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import mpmath
 import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
@@ -11,10 +11,8 @@ from sympy.logic.boolalg import Boolean
 from derive.family import Part
 from derive.rules.ode.interval import Interval
 from derive.rules.ode.obstacles import is_real
-from derive.rules.ode.zeros import compiled
 
-_LARGEST = 1e150
-"""A neuron's square must neither overflow nor vanish."""
+_MOST_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -26,67 +24,55 @@ class Neurons:
     """The relative error to expect of a combination in double precision, where that was measured."""
 
 
-def neurons(solutions: Sequence[Expr], coefficients: Sequence[Expr], interval: Interval) -> Neurons:
+def neurons(solutions: Sequence[Expr], interval: Interval) -> Neurons:
     """Neurons that span the solutions, and are real if the equation is."""
-    is_whole = any(c.has(sympy.I) for c in coefficients) or all(is_real(y, interval.site) for y in solutions)
+    is_whole = any(c.has(sympy.I) for c in interval.coefficients) or all(is_real(y, interval.site) for y in solutions)
+    # Either is right without a look at any value, although "both" makes twice the neurons that are needed.
+    safe = Neurons(tuple(solutions), "whole" if is_whole else "both")
     if any(y.free_symbols - {interval.x} for y in solutions):
-        return Neurons(tuple(solutions)) if is_whole else _for_all_parameters(solutions, coefficients, interval)
+        return safe if is_whole else _up_to_signs(solutions, interval) or safe
     if is_whole and not interval.is_given:
-        return Neurons(tuple(solutions))
-    return _measured(solutions, interval, is_whole)
+        return safe
+    measured = _measured(safe, interval)
+    return measured if interval.is_given else replace(measured, error=0.0)
 
 
-def _for_all_parameters(solutions: Sequence[Expr], coefficients: Sequence[Expr], interval: Interval) -> Neurons:
-    """Which parts are independent depends on the values, so take all, unless an immaterial sign is all that matters."""
+def _up_to_signs(solutions: Sequence[Expr], interval: Interval) -> Neurons | None:
+    """The solutions themselves, if they are real once signs that the equation does not depend on are fixed."""
 
     def are_real(positive: Sequence[Symbol]) -> bool:
         assumed = {p: sympy.Dummy(positive=True) for p in positive}
         return all(is_real(y.xreplace(assumed), interval.site) for y in solutions)
 
     parameters = sympy.ordered(set().union(*(y.free_symbols for y in solutions)) - {interval.x})
-    needed = [p for p in parameters if all(c.xreplace({p: -p}) == c for c in coefficients)]
+    needed = [p for p in parameters if all(c.xreplace({p: -p}) == c for c in interval.coefficients)]
     if not are_real(needed):
-        return Neurons(tuple(solutions), "both")
+        return None
     for p in list(needed):
         if are_real(fewer := [q for q in needed if q != p]):
             needed = fewer
     return Neurons(tuple(solutions), conditions=tuple(p > 0 for p in needed))
 
 
-def _measured(solutions: Sequence[Expr], interval: Interval, is_whole: bool) -> Neurons:
-    import numpy as np
+def _measured(safe: Neurons, interval: Interval) -> Neurons:
+    from derive.rules.ode.samples import sampled  # NumPy is slow to import
 
-    evaluate = compiled(list(solutions), interval.x)
-    points = _points(interval, 8 + 4 * len(solutions))
-    with mpmath.workdps(30):
-        exact = np.array([[complex(value) for value in evaluate(mpmath.mpf(point))] for point in points])
-    sizes = abs(exact).max(axis=0)
-    if not np.all((sizes > 1 / _LARGEST) & (sizes < _LARGEST)):
-        return Neurons(tuple(solutions), "whole" if is_whole else "both", error=float("inf"))
-    with mpmath.workprec(53):
-        rounded = np.array([[complex(value) for value in evaluate(mpmath.mpf(point))] for point in points])
-    noise, columns = max((abs(rounded - exact) / sizes).max(), 2e-16), exact / sizes
-    if is_whole:
-        return Neurons(tuple(solutions), error=noise / np.linalg.svd(columns, compute_uv=False)[-1])
-    parts = np.stack([columns.real, columns.imag], axis=2).reshape(len(points), -1)
-    chosen = _most_independent(parts, len(solutions))
-    error = noise / max(np.linalg.svd(parts[:, chosen], compute_uv=False)[-1], 1e-300)
+    samples = sampled(safe.profiles, interval)
+    if samples is None:
+        return replace(safe, error=math.inf)
+    solutions = [
+        y * _unit(size) if interval.is_given else y for y, size in zip(safe.profiles, samples.sizes, strict=True)
+    ]
+    if safe.part == "whole":
+        return Neurons(tuple(solutions), error=samples.error(samples.values))
+    chosen = samples.most_independent_parts()
+    error = samples.error(samples.parts[:, chosen])
     if all(k ^ 1 in chosen for k in chosen):
         return Neurons(tuple(solutions[k // 2] for k in chosen[::2]), "both", error=error)
     return Neurons(tuple(solutions[k // 2] * (-sympy.I if k % 2 else 1) for k in chosen), "real", error=error)
 
 
-def _points(interval: Interval, count: int) -> list[float]:
-    """Chebyshev points, which come close to the ends without meeting a singular one."""
-    low, high = interval.span if interval.is_given else interval.core
-    return [low + (high - low) * float(mpmath.sinpi((k + 0.4) / count / 2)) ** 2 for k in range(count)]
-
-
-def _most_independent(columns: "np.ndarray", count: int) -> list[int]:
-    """Pivoted Gram-Schmidt, in which the earlier of two equal columns wins."""
-    chosen = []
-    for _ in range(count):
-        lengths = (columns**2).sum(axis=0)
-        chosen.append(k := int((lengths >= 0.99 * lengths.max()).argmax()))
-        columns = columns - columns[:, [k]] * (columns[:, k] @ columns) / max(lengths[k], 1e-300)
-    return sorted(chosen)
+def _unit(size: float) -> Expr:
+    """A power of ten that brings a neuron near 1, if it is far from it."""
+    digits = round(math.log10(size))
+    return sympy.Integer(10) ** -digits if abs(digits) > _MOST_DIGITS else sympy.S.One

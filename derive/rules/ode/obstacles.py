@@ -61,13 +61,15 @@ def is_real(expression: Expr, site: Site) -> bool:
     branches = (site.value(obstacle.base) for obstacle in obstacles(expression) if obstacle.is_branch)
     return (
         not expression.has(sympy.I)
-        and all(symbol.is_real for symbol in expression.free_symbols - {site.variable})
+        and all(leaf.is_real for leaf in expression.free_symbols | expression.atoms(sympy.CRootOf))
         and all(value.is_nonnegative for value in branches)
     )
 
 
 def vanishing_factors(base: Expr, x: Symbol) -> list[Expr]:
     """Factors with the same zeros in x as `base`, each written with a canonical sign."""
+    if not base.has(x):
+        return []
     names = {node: sympy.Dummy() for node in base.atoms(sympy.Function, sympy.Pow) if not _is_monomial(node)}
     meanings = {name: node for node, name in names.items()}
     numerator = sympy.factor(base.xreplace(names)).as_numer_denom()[0]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
+import sympy
 from sympy import S
 
 from derive.rules.ode.basis import Basis
@@ -10,10 +11,10 @@ from derive.rules.ode.bessel import familiar_bases
 from derive.rules.ode.branches import constant_root
 from derive.rules.ode.characteristic import characteristic_roots
 from derive.rules.ode.equation import Ode
-from derive.rules.ode.frames import Frame, centred, normal_frames
+from derive.rules.ode.frames import frames
 from derive.rules.ode.gauss import gauss_matches
 from derive.rules.ode.hypergeometric import Hypergeometric, series_bases
-from derive.rules.ode.local import falling
+from derive.rules.ode.local import falling, irregular_places
 from derive.rules.ode.rational import cleared, degree, factored, is_constant, leading, terms
 
 
@@ -35,13 +36,12 @@ def by_hypergeometric_series(ode: Ode) -> Iterator[Basis]:
 
 def _two_term_matches(ode: Ode) -> Iterator[Hypergeometric]:
     """Where the operator is P(T D) - T Q(T D), in some frame."""
-    ungauged = centred(Frame(ode, ode.t), normalise=False) if ode.order > 2 else ()
-    for frame in chain(normal_frames(ode), ungauged):
-        if frame.symmetry == 0:
-            continue
-        frame = frame.descended
+    if ode.order == 2 and not irregular_places(ode.normal):
+        return
+    ungauged = frames(ode, normalise=False) if ode.order > 2 else ()
+    for frame in chain(frames(ode), ungauged):
         coefficients = cleared(frame.scaled)
-        if any(c.degree() > 1 for c in coefficients):
+        if max(c.degree() for c in coefficients) != 1:
             continue
         p, q = (sum(falling(ode.t, k) * c.coeff_wrt(0, j) for k, c in enumerate(coefficients)) for j in (0, 1))
         if p and degree(p) == ode.order and (ode.order > 2 or degree(q) == 0):
@@ -54,8 +54,7 @@ def _two_term_matches(ode: Ode) -> Iterator[Hypergeometric]:
 
 def _kummer_matches(ode: Ode) -> Iterator[Hypergeometric]:
     """Where the normal form is Whittaker's, T^2 y'' = (a T^2 + b T + c) y, in some frame."""
-    for frame in normal_frames(ode):
-        frame = frame.descended.normal
+    for frame in frames(ode) if irregular_places(ode.normal) else ():
         quadratic = -frame.scaled[0]
         if not quadratic or degree(quadratic) != 2 or not is_constant(scale := ode.field(quadratic.denom)):
             continue
@@ -63,5 +62,5 @@ def _kummer_matches(ode: Ode) -> Iterator[Hypergeometric]:
         gap, variable = constant_root(factored(1 + 4 * c)), factored(frame.variable)
         rate = constant_root(factored(4 * a)) * ode.site.sign(variable)
         for signed in (rate, -rate):
-            upper = (factored(b) / signed,)
+            upper = (sympy.factor_terms(factored(b) / signed),)
             yield Hypergeometric(upper, (S.Half + gap / 2, S.Half - gap / 2), signed * variable)

@@ -125,12 +125,9 @@ def roots(polynomial: Fraction) -> list[Fraction]:
 
 def factored(f: Fraction) -> Expr:
     """As a product of powers of irreducible polynomials."""
-
-    def product(polynomial: Polynomial) -> Expr:
-        content, parts = polynomial.factor_list()
-        return sympy.Mul(*(part.as_expr() ** count for part, count in parts), int(content))
-
-    return product(f.numer) / product(f.denom)
+    (top, above), (bottom, below) = f.numer.factor_list(), f.denom.factor_list()
+    powers = [part.as_expr() ** (sign * count) for sign, parts in ((1, above), (-1, below)) for part, count in parts]
+    return sympy.Mul(sympy.Rational(top, bottom), *powers)
 
 
 def integer(f: Fraction) -> int | None:

@@ -86,4 +86,4 @@ def _arc(quadratic: Expr, site: Site) -> Expr:
         root = constant_root(-gap)
         return site.logarithm((tangent - root) / (tangent + root)) / root
     root = constant_root(gap)
-    return 2 * sympy.atan(tangent / root) / root
+    return 2 * sympy.atan(sympy.factor_terms(tangent / root)) / root

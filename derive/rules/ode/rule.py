@@ -2,9 +2,13 @@
 
 import sympy
 
+from derive.deadline import OutOfTime, time_limit
 from derive.family import Family
+from derive.proof.families import prove
 from derive.rules.ode.solver import Solutions, solve_ode
 from derive.rules.proposal import Completeness, Declined, Proposal, Request
+
+_PROOF_SECONDS = 2.5
 
 
 def closed_form_ode(request: Request) -> Proposal:
@@ -25,12 +29,22 @@ def closed_form_ode(request: Request) -> Proposal:
         region=solutions.region,
         spelling=lambda: tuple((function,) for function in solutions.functions),
     )
+    _check_proof_is_quick(request, family)
     return Proposal((family,), _completeness(solutions), (f"found by way of {solutions.method}",))
+
+
+def _check_proof_is_quick(request: Request, family: Family) -> None:
+    """A proof that stalls would use up the time of the rules that come after this one."""
+    try:
+        with time_limit(_PROOF_SECONDS):
+            prove(request.operator, family)
+    except OutOfTime:
+        raise Declined(f"its closed form was not proved within {_PROOF_SECONDS:g} s") from None
 
 
 def _completeness(solutions: Solutions) -> Completeness:
     independence = "whose Wronskian is not zero" + (" under the conditions" if solutions.conditions else "")
     evidence = f"an equation of order {solutions.order} has that many solutions, {independence}"
     if left_out := solutions.order - len(solutions.functions):
-        evidence += f"; {left_out} of them, found numerically to be singular on the interval, left out"
+        evidence += f"; by Frobenius's method, {left_out} of them cannot be regular on the interval"
     return Completeness(True, evidence)

@@ -42,8 +42,14 @@ def _pulled_back(form: RationalForm, coefficients: Sequence[Expr]) -> Iterator[B
     for basis in rational_bases(form.ode):
         written = basis.mapped(form.ode.site.collected).mapped(change.written).times(gauge())
         written = written.provided([*_defined(written.solutions, site), *nonzero(site.split(change.speed)[0])])
-        if written.is_possible and not any(y.has(S.NaN, S.ComplexInfinity) for y in written.solutions):
+        if written.is_possible and all(_is_sound(y, site) for y in written.solutions):
             yield written.mapped(change.tidied)
+
+
+def _is_sound(solution: Expr, site: Site) -> bool:
+    """SymPy rewrites J(n, -x) as a complex multiple of J(n, x), so there the series is the better formula."""
+    bessels = [f for f in solution.atoms(sympy.besselj, sympy.besseli) if not f.order.is_integer]
+    return not solution.has(S.NaN, S.ComplexInfinity) and not any(site.value(f.argument).is_negative for f in bessels)
 
 
 def _gauge(form: RationalForm, coefficients: Sequence[Expr]) -> Expr:

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from mpmath.libmp import NoConvergence
 from sympy import Expr
 
 from derive.rules.ode.basis import Basis
-from derive.rules.ode.blowup import growth_rates
 from derive.rules.ode.interval import Interval, Smoothness
 from derive.rules.ode.neurons import Neurons, neurons
 from derive.rules.proposal import Declined
@@ -25,25 +23,23 @@ class Choice:
     """Without the solutions that are singular on the interval."""
     neurons: Neurons
     smoothness: tuple[Smoothness, ...]
-    is_full: bool
-    """Whether no other formula could keep more solutions: those left out are unbounded."""
 
     @property
     def is_ideal(self) -> bool:
-        return self.is_full and min(self.smoothness) == Smoothness.SMOOTH and self.neurons.error <= _GOOD_ERROR
+        return min(self.smoothness) == Smoothness.SMOOTH and self.neurons.error <= _GOOD_ERROR
 
     @property
     def merit(self) -> tuple[float, ...]:
-        return len(self.smoothness), sum(self.smoothness), -max(self.neurons.error, _GOOD_ERROR)
+        return sum(self.smoothness), -max(self.neurons.error, _GOOD_ERROR)
 
 
-def choose(bases: Iterable[Basis], coefficients: Sequence[Expr], interval: Interval) -> Choice:
+def choose(bases: Iterable[Basis], interval: Interval) -> Choice:
     choices: list[Choice] = []
     reasons: list[str] = []
     try:
         for basis in islice(bases, _MOST_CANDIDATES):
             try:
-                choices.append(_judged(basis, coefficients, interval))
+                choices.append(_judged(basis, interval))
             except Declined as reason:
                 reasons.append(str(reason))
             if choices and choices[-1].is_ideal:
@@ -55,28 +51,33 @@ def choose(bases: Iterable[Basis], coefficients: Sequence[Expr], interval: Inter
     return max(choices, key=lambda choice: choice.merit)
 
 
-def _judged(basis: Basis, coefficients: Sequence[Expr], interval: Interval) -> Choice:
+def _judged(basis: Basis, interval: Interval) -> Choice:
     grades = {y: interval.smoothness(y) for y in basis.solutions}
     kept = [y for y, (grade, _) in grades.items() if grade > Smoothness.SINGULAR or not interval.is_given]
-    try:
-        is_full = _left_out_are_unbounded([y for y in basis.solutions if y not in kept], bool(kept), interval)
-        spanning = neurons(kept, coefficients, interval)
-    except (NoConvergence, ValueError, ZeroDivisionError):
-        raise Declined("its closed form cannot be evaluated on the interval") from None
-    if interval.is_given and not spanning.error <= _WORST_ERROR:
-        raise Declined("its closed form loses too many digits on the interval")
+    if len(kept) < len(basis.solutions):
+        _check_none_lost(len(kept), interval)
+    spanning = neurons(kept, interval)
+    if not spanning.error <= _WORST_ERROR:
+        raise Declined("its closed form loses too many digits in floating point")
+    if not interval.is_given and len(kept) > 2:
+        _check_apart(kept, interval)
     conditions = [*spanning.conditions, *(condition for y in kept for condition in grades[y][1])]
     regular = replace(basis, solutions=tuple(kept)).provided(conditions)
-    return Choice(regular, spanning, tuple(grades[y][0] for y in kept), is_full)
+    return Choice(regular, spanning, tuple(grades[y][0] for y in kept))
 
 
-def _left_out_are_unbounded(left_out: Sequence[Expr], any_kept: bool, interval: Interval) -> bool:
-    if not left_out:
-        return True
+def _check_apart(solutions: Sequence[Expr], interval: Interval) -> None:
+    """Reduction of order can give several solutions the same leading terms at a singular point."""
+    from derive.rules.ode.samples import are_nearly_dependent  # NumPy is slow to import
+
+    if are_nearly_dependent(solutions, interval):
+        raise Declined("the solutions of its closed form agree to too many digits; give an interval")
+
+
+def _check_none_lost(kept: int, interval: Interval) -> None:
+    """A formula may be singular where its solution is not, as sin(r) / r is."""
     if not interval.singular_points:
         raise Declined("its closed form is singular at an ordinary point of the interval")
-    rates = growth_rates(left_out, interval) if any_kept else None
-    if rates is None:
+    if kept == 0 or kept < interval.most_regular:
         points = ", ".join(f"{point:g}" for point in interval.singular_points)
-        raise Declined(f"its closed form does not single out the solutions that are regular at {interval.x} = {points}")
-    return all(min(row) <= 0 for row in rates)
+        raise Declined(f"its closed form does not single out solutions that are regular at {interval.x} = {points}")

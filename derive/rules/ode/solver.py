@@ -46,7 +46,7 @@ def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | N
     try:
         with time_limit(TIME_LIMIT):
             where = Interval.of(exact, variable, interval if interval and interval[0] < interval[1] else None)
-            choice = choose(bases(exact, where.site), exact, where)
+            choice = choose(bases(exact, where.site), where)
     except (OutOfTime, HeuristicGCDFailed):
         raise Declined(f"no closed form was found within {TIME_LIMIT:g} s") from None
     basis = choice.basis.provided(nonzero(sympy.factor_terms(exact[-1]).as_independent(variable, as_Add=False)[0]))

@@ -51,7 +51,12 @@ class Substitution:
             self._join(powers, sine, cosine, sympy.sin(2 * half))
             self._join(powers, cosine - sine, cosine + sine, sympy.cos(2 * half))
             self._join(powers, sympy.sinh(half), sympy.cosh(half), sympy.sinh(2 * half))
-        return self.site.joined(powers)
+        if sympy.E in powers:
+            powers[sympy.E] = powers[sympy.E].as_independent(self.site.variable, as_Add=True)[1]
+        # Under an integer exponent the sign of a base is only a matter of looks.
+        return sympy.Mul(
+            *(self.site.joined({self.site.upright(b) if e.is_Integer else b: e}) for b, e in powers.items())
+        )
 
     def _join(self, powers: Powers, first: Expr, second: Expr, product: Expr) -> None:
         one, two = (next((base for base in powers if base in (f, -f)), None) for f in (first, second))

@@ -9,7 +9,15 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from derive.rules.ode import angles
-from derive.rules.ode.generators import Generator, Naming, commensurable, exponentials, logarithms, powers
+from derive.rules.ode.generators import (
+    Generator,
+    Naming,
+    commensurable,
+    exponentials,
+    logarithms,
+    powers,
+    with_shared_bases,
+)
 from derive.rules.ode.rational import Fraction, Polynomial, T, leaves, power, to_field
 from derive.rules.proposal import Declined
 
@@ -89,6 +97,7 @@ def _even_and_odd(polynomial: Polynomial, k: int, square: Fraction) -> list[Frac
 
 def towers(expressions: Sequence[Expr], x: Symbol, offset: int = 0) -> Iterator[Tower]:
     """One for each way to name the trigonometric or hyperbolic functions."""
+    expressions = with_shared_bases(expressions, x)
 
     def found(*kinds: type) -> list[Expr]:
         return list(sympy.ordered({f for expression in expressions for f in expression.atoms(*kinds) if f.has(x)}))

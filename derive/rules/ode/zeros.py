@@ -21,9 +21,10 @@ _DERIVATIVES = {
 }
 
 
-def compiled(expression: Expr | list[Expr], x: Symbol) -> Callable:
+def compiled(expression: Expr, x: Symbol) -> Callable:
     """For mpmath, at the precision of the call."""
-    return sympy.lambdify(x, expression, [_DERIVATIVES, "mpmath"], dummify=True, docstring_limit=0)
+    numeric = expression.xreplace({root: root.eval_approx(40) for root in expression.atoms(sympy.CRootOf)})
+    return sympy.lambdify(x, numeric, [_DERIVATIVES, "mpmath"], dummify=True, docstring_limit=0)
 
 
 def tolerance(span: Span) -> float:
@@ -40,6 +41,22 @@ def zeros(function: Expr, x: Symbol, span: Span) -> tuple[float, ...]:
         found = _minima(_magnitude(function, x), span)
     slack = tolerance(span)
     return tuple(sorted({point for point in found if span[0] - slack <= point <= span[1] + slack}))
+
+
+def exact_zero(function: Expr, x: Symbol, point: float) -> Expr | None:
+    """The zero that rounds to `point`."""
+    guesses = [sympy.Rational(point / float(unit)).limit_denominator(1000) * unit for unit in (sympy.S.One, sympy.pi)]
+
+    def first(candidates: list[Expr]) -> Expr | None:
+        near = (zero for zero in candidates if abs(complex(zero) - point) <= _DEPTH * (1 + abs(point)))
+        return next((zero for zero in near if sympy.expand(function.subs(x, zero)) == 0), None)
+
+    if (zero := first(guesses)) is not None:
+        return zero
+    try:
+        return first(sympy.solve(function, x))
+    except NotImplementedError:
+        return None
 
 
 def _magnitude(function: Expr, x: Symbol) -> Callable[[float], float]:
