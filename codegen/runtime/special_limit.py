@@ -1,0 +1,48 @@
+"""The confluent limit 0F1(b; z) for real b: Bessel's J and I, made entire. It is the common case, so it is quick."""
+
+import numpy as np
+import scipy.special
+from torch import Tensor
+
+from codegen.runtime.special import Argument, analytic
+from codegen.runtime.special_bessel import besseli_values, besselj_values
+
+
+def hyp0f1(b: Argument, z: Argument) -> Tensor:
+    """0F1(b; z) for 0 < b < 100."""
+    return analytic(confluent_limit_values, lambda b, z: hyp0f1(b + 1, z) / b, b, z)
+
+
+def has_confluent_limit_formula(b: np.ndarray) -> bool:
+    """Whether the series near 0 and the Bessel functions beyond keep full precision."""
+    return not np.iscomplexobj(b) and bool(((b > 0.01) & (b < 40)).all())
+
+
+def confluent_limit_values(b: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """0F1(b; z) = Gamma(b) (x/2)^(1 - b) J_(b-1)(x), where z = -x^2/4."""
+    z = np.broadcast_to(z, np.broadcast_shapes(b.shape, z.shape))
+    values = np.empty(z.shape, z.dtype)
+    near = abs(z) < 1 + b
+    waving = ~near & (z.real < 0)
+    for where, method in ((near, _limit_near_zero), (waving, _limit_waving), (~near & ~waving, _limit_growing)):
+        values[where] = method(np.broadcast_to(b, z.shape)[where] if b.ndim else b, z[where])
+    return values
+
+
+def _limit_near_zero(b: np.ndarray, z: np.ndarray) -> np.ndarray:
+    total = np.ones_like(z)
+    for k in range(18, 0, -1):
+        total *= z
+        total *= 1 / (k * (b + (k - 1)))
+        total += 1
+    return total
+
+
+def _limit_waving(b: np.ndarray, z: np.ndarray) -> np.ndarray:
+    half = np.sqrt(-z)
+    return scipy.special.gamma(b) * half ** (1 - b) * besselj_values(b - 1, 2 * half)
+
+
+def _limit_growing(b: np.ndarray, z: np.ndarray) -> np.ndarray:
+    half = np.sqrt(z)
+    return scipy.special.gamma(b) * half ** (1 - b) * besseli_values(b - 1, 2 * half)
