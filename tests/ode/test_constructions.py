@@ -87,9 +87,9 @@ def test_a_random_change_of_variable_and_gauge_is_seen_through(seed):
 @pytest.mark.parametrize(
     ("equation", "reason"),
     [
-        ("u_xx + (2 - cos(2 x)) u", "no Liouvillian basis"),
-        ("u_xx + (x^4 + x + 1) u", "no Liouvillian basis"),
-        ("u_xx + x^2 u_x + (x^2 - 1) u", "no Liouvillian basis"),
+        ("u_xx + (2 - cos(2 x)) u", "no basis was found"),
+        ("u_xx + (x^4 + x + 1) u", "no basis was found"),
+        ("u_xx + x^2 u_x + (x^2 - 1) u", "no basis was found"),
         ("u_xx + (x + sin(x)) u", "makes the coefficients rational"),
         ("u_xx + erf(x) u", "erf"),
         ("u_xx + abs(x) u", "holds a function"),

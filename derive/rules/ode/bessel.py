@@ -6,7 +6,7 @@ Applying z D - e to the solutions raises the exponent e by one, so the exponents
 from collections.abc import Iterator, Sequence
 
 import sympy
-from sympy import Expr, Rational, S
+from sympy import Expr, Rational
 
 from derive.rules.ode.basis import Basis
 from derive.rules.ode.branches import Site
@@ -58,8 +58,9 @@ def _bessel(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
     argument, factor = site.root(4 * sign * equation.z, 2), site.raised(equation.z, (high + low) / 2)
     first, second = (factor * f for f in _cylinder_functions(order, argument, sign))
     yield Basis((first, second), equation.name)
-    # The series can be evaluated where z = 0, as J(1, r) / r cannot.
-    yield Basis((equation.series(0, site), second), equation.name, (order >= 0,) if order.is_real else (S.false,))
+    # The series stays real where SymPy would take a sign out of the first function's argument.
+    if order.is_nonnegative:
+        yield Basis((equation.series(0, site), second), equation.name)
 
 
 def _cylinder_functions(order: Expr, argument: Expr, sign: int) -> list[Expr]:

@@ -9,7 +9,7 @@ from derive.rules.ode.equation import Ode
 from derive.rules.ode.local import behaviours, falling
 from derive.rules.ode.rational import Fraction, cleared, integer, power, relations, slope
 
-MAX_DEGREE = 64
+MAX_DEGREE = 24
 """Of the polynomial factor. Past it, hypergeometric functions are both shorter and better conditioned."""
 
 

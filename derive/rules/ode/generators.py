@@ -11,6 +11,9 @@ from sympy import Dummy, Expr, S, Symbol
 from derive.rules.ode.rational import T
 from derive.rules.proposal import Declined
 
+_SMALL = 16
+"""Bounds the terms of a ratio of frequencies, and the denominator of an exponent, that are made a degree."""
+
 
 @dataclass(frozen=True)
 class Generator:
@@ -41,9 +44,13 @@ def commensurable(functions: Iterable[Expr], x: Symbol) -> Iterator[tuple[Expr, 
     pending = list(sympy.ordered(functions))
     while pending:
         ratios = {f: sympy.cancel(f.args[0].diff(x) / pending[0].args[0].diff(x)) for f in pending}
-        unit, multiples = _unit({f: (f.args[0], ratio) for f, ratio in ratios.items() if ratio.is_Rational})
+        unit, multiples = _unit({f: (f.args[0], ratio) for f, ratio in ratios.items() if _is_small(ratio)})
         yield unit, multiples
         pending = [f for f in pending if f not in multiples]
+
+
+def _is_small(ratio: Expr) -> bool:
+    return bool(ratio.is_Rational and max(abs(ratio.p), ratio.q) <= _SMALL)
 
 
 def _unit(members: Mapping[Expr, tuple[Expr, Expr]]) -> tuple[Expr, dict[Expr, tuple[int, Expr]]]:
@@ -88,14 +95,14 @@ def with_shared_bases(expressions: Sequence[Expr], x: Symbol) -> list[Expr]:
 
 
 def powers(functions: Sequence[Expr], x: Symbol, offset: int) -> Iterator[Naming]:
-    """For powers with exponents that are no integers. `offset` is added to a symbolic generator's exponent."""
+    """For powers with exponents that are no integers. `offset` raises the exponent of each generator but a root."""
     by_base = defaultdict(list)
     for f in functions:
         by_base[f.base].append(f)
     for base, members in by_base.items():
-        if radicals := [f for f in members if f.exp.is_Rational]:
+        if radicals := [f for f in members if f.exp.is_Rational and f.exp.q <= _SMALL]:
             yield _radical(base, radicals, x)
-        pending = [f for f in members if not f.exp.is_Rational]
+        pending = [f for f in members if f not in radicals]
         while pending:
             naming = _symbolic_power(base, pending, offset)
             yield naming
@@ -115,9 +122,9 @@ def _radical(base: Expr, members: Sequence[Expr], x: Symbol) -> Naming:
 
 
 def _symbolic_power(base: Expr, members: Sequence[Expr], offset: int) -> Naming:
-    varying = {f: sympy.expand(f.exp).as_coeff_Add()[1] for f in members}
+    varying = {f: f.exp % 1 if f.exp.is_Rational else sympy.expand(f.exp).as_coeff_Add()[1] for f in members}
     ratios = {f: sympy.cancel(part / varying[members[0]]) for f, part in varying.items()}
-    unit, multiples = _unit({f: (f.exp, ratio) for f, ratio in ratios.items() if ratio.is_Rational})
+    unit, multiples = _unit({f: (f.exp, ratio) for f, ratio in ratios.items() if _is_small(ratio)})
     if not all(rest.is_Integer for _, rest in multiples.values()):
         raise Declined(f"the powers of {base} are not rational in any one of them")
     k, meaning = Dummy("power"), base ** (unit + offset)

@@ -1,6 +1,6 @@
 """The generalised hypergeometric equation, to which all the special functions here belong, and its series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -37,16 +37,20 @@ class Hypergeometric:
     def complement(self) -> Expr:
         return sympy.factor(1 - self.z)
 
-    def lifted(self, basis: Basis, ode: Ode) -> Basis:
+    def lifted(self, bases: Iterable[Basis], ode: Ode) -> Iterator[Basis]:
         """Solutions Y of this equation as solutions of `ode`, which is its pull-back by z."""
+        if possible := [basis for basis in bases if basis.is_possible]:
+            factor, scale = self._gauge(ode), sympy.factor(self.z.diff(T)).as_independent(T, as_Add=False)[0]
+            yield from (basis.times(factor).provided(nonzero(scale)) for basis in possible)
+
+    def _gauge(self, ode: Ode) -> Expr:
         total, n, site = sum(self.exponents), self.order, ode.site
         wronskian = site.raised(self.z, total - n * (n - 1) // 2)
         if len(self.upper) == n:
             wronskian *= site.raised(self.complement, -total - sum(self.upper))
         elif len(self.upper) == n - 1:
             wronskian *= sympy.exp(self.z)
-        scale = sympy.factor(self.z.diff(T)).as_independent(T, as_Add=False)[0]
-        return basis.times(gauge(ode, wronskian, self.z)).provided(nonzero(scale))
+        return gauge(ode, wronskian, self.z)
 
     def parameters(self, index: int) -> tuple[list[Expr], list[Expr]]:
         """Of the series that starts with the given exponent."""
@@ -65,10 +69,21 @@ def series_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
     if len(equation.upper) == equation.order and (value - 1).is_nonnegative:
         return  # on the cut, which another match avoids
     apart = tuple(fractional(e - f) for e, f in combinations(equation.exponents, 2))
+    if equation.order == 2 or sympy.false in apart:
+        yield _free_of_logarithms(equation, site)
     if sympy.false not in apart:
         yield Basis(tuple(equation.series(k, site) for k in range(equation.order)), equation.name, apart)
     if equation.order == 2 and equation.upper and not value.is_nonpositive:
         yield _with_outer_solution(equation, site)
+
+
+def _free_of_logarithms(equation: Hypergeometric, site: Site) -> Basis:
+    """Too few for a basis. But they may be all that is regular at z = 0, and they ask the least of the parameters."""
+    distinct = {e: k for k, e in enumerate(equation.exponents)}.values() if equation.order > 2 else [0]
+    defined = {k: tuple(map(no_pole_of_gamma, equation.parameters(k)[1])) for k in distinct}
+    kept = [k for k, conditions in defined.items() if sympy.false not in conditions]
+    basis = Basis(tuple(equation.series(k, site) for k in kept), equation.name, sum((defined[k] for k in kept), ()))
+    return basis.provided(nonzero(*(e - f for e, f in combinations((equation.exponents[k] for k in kept), 2))))
 
 
 def _with_outer_solution(equation: Hypergeometric, site: Site) -> Basis:

@@ -44,7 +44,16 @@ class Interval:
         window = cls(tuple(coefficients), x, _WINDOW, True)
         gaps = [replace(window, span=gap, is_given=False) for gap in window._gaps]
         gaps.sort(key=lambda gap: (gap.span[1] <= 0, abs(gap.site.anchor)))
-        return next((gap for gap in gaps if all(gap.site.value(c).is_real is not False for c in coefficients)), gaps[0])
+        return next((gap for gap in gaps if gap.has_real_coefficients), gaps[0])
+
+    @property
+    def order(self) -> int:
+        return len(self.coefficients) - 1
+
+    @property
+    def has_real_coefficients(self) -> bool:
+        """Unless a root or logarithm in them is known to be complex here."""
+        return all(self.site.value(c).is_real is not False for c in self.coefficients)
 
     @cached_property
     def singularities(self) -> tuple[Expr, ...]:
@@ -63,7 +72,7 @@ class Interval:
         """A bound on the number of solutions that are regular on the interval, for typical parameters."""
         coefficients = [typical(c, self.x) for c in self.coefficients]
         counts = [regular_count(coefficients, self.x, self._exact(p), self._side(p)) for p in self.singular_points]
-        return min(counts, default=len(coefficients) - 1)
+        return min(counts, default=self.order)
 
     def _exact(self, point: float) -> Expr:
         for factor in self.singularities:

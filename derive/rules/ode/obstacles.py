@@ -50,10 +50,14 @@ def obstacles(expression: Expr) -> Iterator[Obstacle]:
             yield Obstacle(node.args[-1])
         elif node.func in _POLES:
             yield Obstacle(_POLES[node.func](node.args[0]), is_branch=False)
-        elif isinstance(node, sympy.hyper) and len(node.ap) > len(node.bq):
+        elif isinstance(node, sympy.hyper) and len(node.ap) > len(node.bq) and not _terminates(node):
             yield Obstacle(1 - node.argument)
         elif isinstance(node, (sympy.asin, sympy.acos, sympy.atanh)):
             yield Obstacle(1 - node.args[0] ** 2, S.Zero if isinstance(node, sympy.atanh) else S.Half)
+
+
+def _terminates(series: sympy.hyper) -> bool:
+    return any(a.is_integer and a.is_nonpositive for a in series.ap)
 
 
 def is_real(expression: Expr, site: Site) -> bool:

@@ -21,7 +21,7 @@ from derive.rules.ode.rational import cleared, degree, factored, is_constant, le
 def by_bessel_functions(ode: Ode) -> Iterator[Basis]:
     for equation in _two_term_matches(ode):
         if not equation.upper:
-            yield from (equation.lifted(basis, ode) for basis in familiar_bases(equation, ode.site))
+            yield from equation.lifted(familiar_bases(equation, ode.site), ode)
 
 
 def by_hypergeometric_series(ode: Ode) -> Iterator[Basis]:
@@ -29,9 +29,7 @@ def by_hypergeometric_series(ode: Ode) -> Iterator[Basis]:
     if ode.order == 2:
         matches = chain((match for match in matches if not match.upper), _kummer_matches(ode), gauss_matches(ode))
     for equation in matches:
-        for basis in series_bases(equation, ode.site):
-            if basis.is_possible:
-                yield equation.lifted(basis, ode)
+        yield from equation.lifted(series_bases(equation, ode.site), ode)
 
 
 def _two_term_matches(ode: Ode) -> Iterator[Hypergeometric]:

@@ -24,8 +24,8 @@ def by_reduction(ode: Ode) -> Iterator[Basis]:
     if not known:
         return
     solutions = tuple(_written(y.factor, y.rate, ode) for y in known)
+    yield Basis(solutions, "exponential solutions", _independent(known))
     if len(known) == ode.order:
-        yield Basis(solutions, "exponential solutions", _independent(known))
         return
     sources = _sources(ode, known)
     if len(known) + len(sources) == ode.order:

@@ -67,7 +67,7 @@ def sampled(solutions: Sequence[Expr], interval: Interval) -> Samples | None:
 
 
 def are_nearly_dependent(solutions: Sequence[Expr], interval: Interval) -> bool:
-    """Judged at the site for typical parameters, unless the equation's own scale shows the interval to be a bad guess."""
+    """At the site, for typical parameters; never, if the equation's own scale shows the interval to be a bad guess."""
     *lower, first = (abs(complex(interval.site.value(typical(c, interval.x)))) for c in interval.coefficients)
     rate = max((c / first) ** (1 / (len(lower) - k)) for k, c in enumerate(lower)) if first else np.inf
     return rate * np.ptp(interval.core) < _STIFF and _wronskian_condition(solutions, interval) > _WORST_CONDITION

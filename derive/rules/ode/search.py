@@ -15,8 +15,8 @@ from derive.rules.ode.substitution import RationalForm, rational_forms
 from derive.rules.proposal import Declined
 
 
-def bases(coefficients: Sequence[Expr], site: Site) -> Iterator[Basis]:
-    """The most elementary first. Declines, rather than end without one."""
+def bases(coefficients: Sequence[Expr], site: Site, fewest: int) -> Iterator[Basis]:
+    """Those with at least `fewest` solutions, the most elementary first. Declines, rather than end without one."""
     if len(coefficients) == 2:
         solution = integrating_factor(-coefficients[0] / coefficients[1], site)
         yield Basis((site.raised(solution, S.One),), "one integration").provided(_defined([solution], site))
@@ -24,22 +24,22 @@ def bases(coefficients: Sequence[Expr], site: Site) -> Iterator[Basis]:
     is_rational = False
     for form in rational_forms(coefficients, site):
         is_rational, is_solved = True, False
-        for basis in _pulled_back(form, coefficients):
+        for basis in _pulled_back(form, coefficients, fewest):
             is_solved = True
             yield basis
         if not is_solved:
             # Another variable would give a rational pull-back of the same equation, and only delay the refusal.
-            raise Declined(
-                "it has no Liouvillian basis, and is no pull-back of a hypergeometric equation that was tried"
-            )
+            raise Declined("no basis was found among the Liouvillian functions or the hypergeometric pull-backs")
     if not is_rational:
         raise Declined("no change of variable or gauge that was tried makes the coefficients rational")
 
 
-def _pulled_back(form: RationalForm, coefficients: Sequence[Expr]) -> Iterator[Basis]:
+def _pulled_back(form: RationalForm, coefficients: Sequence[Expr], fewest: int) -> Iterator[Basis]:
     change, site = form.substitution, form.substitution.site
     gauge = cache(partial(_gauge, form, coefficients))
     for basis in rational_bases(form.ode):
+        if len(basis.solutions) < fewest:
+            continue
         written = basis.mapped(form.ode.site.collected).mapped(change.written).times(gauge())
         written = written.provided([*_defined(written.solutions, site), *nonzero(site.split(change.speed)[0])])
         if written.is_possible and all(_is_sound(y, site) for y in written.solutions):

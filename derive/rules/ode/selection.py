@@ -1,20 +1,26 @@
 """The first basis that serves an interval well, or else the one that serves it best."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from sympy import Expr
+from sympy.polys.polyerrors import HeuristicGCDFailed
 
+from derive.deadline import OutOfTime, time_limit
 from derive.rules.ode.basis import Basis
 from derive.rules.ode.interval import Interval, Smoothness
 from derive.rules.ode.neurons import Neurons, neurons
+from derive.rules.ode.search import bases
 from derive.rules.proposal import Declined
+
+TIME_LIMIT = 3.5
+"""Seconds of processor time for the search."""
 
 _GOOD_ERROR = 1e-13
 _WORST_ERROR = 1e-11
 """Past this a computed basis serves the user better."""
-_MOST_CANDIDATES = 24
+_MOST_CANDIDATES = 20
 
 
 @dataclass(frozen=True)
@@ -33,17 +39,17 @@ class Choice:
         return sum(self.smoothness), -max(self.neurons.error, _GOOD_ERROR)
 
 
-def choose(bases: Iterable[Basis], interval: Interval) -> Choice:
+def choose(interval: Interval) -> Choice:
     choices: list[Choice] = []
     reasons: list[str] = []
     try:
-        for basis in islice(bases, _MOST_CANDIDATES):
-            try:
-                choices.append(_judged(basis, interval))
-            except Declined as reason:
-                reasons.append(str(reason))
-            if choices and choices[-1].is_ideal:
-                break
+        with time_limit(TIME_LIMIT):
+            for choice in _usable(interval, reasons):
+                choices.append(choice)
+                if choice.is_ideal:
+                    break
+    except (OutOfTime, HeuristicGCDFailed):
+        reasons.append(f"no closed form was found within {TIME_LIMIT:g} s")
     except Declined as reason:
         reasons.append(str(reason))
     if not choices:
@@ -51,10 +57,19 @@ def choose(bases: Iterable[Basis], interval: Interval) -> Choice:
     return max(choices, key=lambda choice: choice.merit)
 
 
+def _usable(interval: Interval, reasons: list[str]) -> Iterator[Choice]:
+    fewest = 1 if interval.singular_points else interval.order
+    for basis in islice(bases(interval.coefficients, interval.site, fewest), _MOST_CANDIDATES):
+        try:
+            yield _judged(basis, interval)
+        except Declined as reason:
+            reasons.append(str(reason))
+
+
 def _judged(basis: Basis, interval: Interval) -> Choice:
     grades = {y: interval.smoothness(y) for y in basis.solutions}
     kept = [y for y, (grade, _) in grades.items() if grade > Smoothness.SINGULAR or not interval.is_given]
-    if len(kept) < len(basis.solutions):
+    if len(kept) < interval.order:
         _check_none_lost(len(kept), interval)
     spanning = neurons(kept, interval)
     if not spanning.error <= _WORST_ERROR:

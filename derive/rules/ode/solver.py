@@ -6,21 +6,15 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
-from sympy.polys.polyerrors import HeuristicGCDFailed
 
-from derive.deadline import OutOfTime, time_limit
 from derive.family import Part
-from derive.rules.ode.basis import nonzero
+from derive.rules.ode.basis import nonzero, without_implied
 from derive.rules.ode.interval import Interval, Smoothness
 from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
-from derive.rules.ode.search import bases
 from derive.rules.ode.selection import Choice, choose
 from derive.rules.ode.zeros import Span
 from derive.rules.proposal import Declined
 from derive.syntax.printing import expression_text
-
-TIME_LIMIT = 4.0
-"""Seconds of processor time for the search."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +37,12 @@ def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | N
         raise Declined("the equation has no derivative")
     if not all(is_understood(c, variable) for c in exact):
         raise Declined("a coefficient holds a function for which there is no construction")
-    try:
-        with time_limit(TIME_LIMIT):
-            where = Interval.of(exact, variable, interval if interval and interval[0] < interval[1] else None)
-            choice = choose(bases(exact, where.site), where)
-    except (OutOfTime, HeuristicGCDFailed):
-        raise Declined(f"no closed form was found within {TIME_LIMIT:g} s") from None
+    where = Interval.of(exact, variable, interval if interval and interval[0] < interval[1] else None)
+    if not where.has_real_coefficients and not any(c.has(sympy.I) for c in exact):
+        raise Declined("a root or logarithm in the coefficients is not real on the interval")
+    choice = choose(where)
     basis = choice.basis.provided(nonzero(sympy.factor_terms(exact[-1]).as_independent(variable, as_Add=False)[0]))
-    conditions = tuple(c for c in basis.conditions if not (isinstance(c, sympy.Ne) and (c.lhs > 0) in basis.conditions))
-    neurons = choice.neurons
+    conditions, neurons = without_implied(basis.conditions), choice.neurons
     region = _region(choice, where)
     return Solutions(basis.solutions, neurons.profiles, neurons.part, conditions, region, basis.method, len(exact) - 1)
 

@@ -105,11 +105,7 @@ def _all_towers(coefficients: Sequence[Expr], site: Site) -> Iterator[Tower]:
 def _offsets(tower: Tower) -> Iterator[int]:
     """For K = B^n: the integers j for which a coefficient of B^k D^k is a function of K B^j alone."""
     for index, generator in enumerate(tower.generators):
-        if (
-            not generator.meaning.is_Pow
-            or generator.meaning.exp.is_Rational
-            or tower.used(tower.argument(index)) != [0]
-        ):
+        if not generator.meaning.is_Pow or generator.argument is None or tower.used(tower.argument(index)) != [0]:
             continue
         base, given = tower.argument(index), monic(tower.elements)
         x, k = base.field.gens[0], base.field.gens[index]

@@ -28,6 +28,8 @@ def by_symmetric_power(ode: Ode, solve: Solver) -> Iterator[Basis]:
     if tuple(symmetric_power(r, n - 1)) != normal:
         return
     for basis in solve(ode.with_coefficients([-r, ode.field.zero, ode.field.one])):
+        if len(basis.solutions) < 2:
+            continue
         first, second = basis.solutions
         products = tuple(first ** (n - 1 - k) * second**k for k in range(n))
         yield replace(basis, solutions=products, method=f"products of {basis.method}").times(gauge(ode, S.One))

@@ -13,6 +13,8 @@ _GRID = 512
 _GOLDEN = (5**0.5 - 1) / 2
 _SEARCH_STEPS = 70
 """Enough for a golden-section search to take a cell of the grid down to rounding."""
+_DIP = 0.9
+"""A shallower minimum on the grid is rounding noise, or is far from zero."""
 _DEPTH = 1e-9
 """A minimum this far below its neighbours on the grid is a zero."""
 _DERIVATIVES = {
@@ -78,8 +80,9 @@ def _minima(magnitude: Callable[[float], float], span: Span) -> list[float]:
     values = [magnitude(point) for point in points]
     found = []
     for k in range(1, len(points) - 1):
-        if values[k - 1] > values[k] <= values[k + 1]:
-            floor = _DEPTH * max(values[k - 1], values[k + 1])
+        rim = max(values[k - 1], values[k + 1])
+        if values[k - 1] > values[k] <= values[k + 1] and values[k] < _DIP * rim:
+            floor = _DEPTH * rim
             point = points[k] if values[k] <= floor * _DEPTH**0.5 else _lowest(magnitude, points[k - 1], points[k + 1])
             found += [point] if magnitude(point) <= floor else []
     return found
