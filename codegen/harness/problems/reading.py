@@ -1,0 +1,97 @@
+"""From a problem file, or the same as a dictionary, to a `Problem`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from codegen.harness.problems.conditions import read_conditions
+from codegen.harness.problems.files import known_keys, read_table
+from codegen.harness.problems.geometry import read_domain, read_outline
+from codegen.harness.problems.problem import Problem
+from derive.box import SHAPES, real_number
+from derive.errors import Error
+from derive.operator import Operator
+from derive.syntax import parse, read_expression
+
+ProblemSource = str | os.PathLike[str] | Mapping[str, Any] | Problem
+MAX_CONDITIONS = 500
+
+
+def read_problem(source: ProblemSource, *, params: Mapping[str, Any] | None = None) -> Problem:
+    """`params` take the place of the problem's own values of the same names."""
+    if isinstance(source, Problem):
+        return source
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise Error(f"a problem is the path of a TOML file, or a dictionary, not {type(source).__name__}")
+    table = known_keys(source) if isinstance(source, Mapping) else read_table(Path(source))
+    for key, example in (("equation", '"u_t = u_xx"'), ("domain", "{ x = [0, 1], t = [0, 1] }")):
+        if key not in table:
+            raise Error(f"the problem has no {key}; add one, such as {key} = {example}")
+    values = {**table.get("params", {}), **(params or {})}
+    learn = {str(read_expression(name, names=[name])): values.pop(name, None) for name in _texts(table, "learn", ",")}
+    operator = _operator(table, values)
+    domain = read_domain(table["domain"], operator.coords, operator.values)
+    conditions = read_conditions(_texts(table, "conditions", "\n"), operator, domain)
+    guesses = {name: None if guess is None else real_number(guess, values) for name, guess in learn.items()}
+    problem = Problem(operator, domain, conditions, table.get("data"), guesses, _tolerance(table))
+    _check_parameters(problem)
+    return problem
+
+
+def _texts(table: Mapping[str, Any], key: str, separator: str) -> list[str]:
+    given = table.get(key, [])
+    texts = given.split(separator) if isinstance(given, str) else given
+    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+        raise Error(f"`{key}` must be a list of texts in quotes, not {given!r:.200}")
+    if len(texts) > MAX_CONDITIONS:
+        raise Error(f"`{key}` may have {MAX_CONDITIONS} entries, and has {len(texts)}")
+    return [text.strip() for text in texts if text.strip()]
+
+
+def _operator(table: Mapping[str, Any], values: Mapping[str, Any]) -> Operator:
+    """Where the equation leaves its coordinates open, as `laplace(u)` and `u''` do, the domain names them."""
+    equation = table["equation"]
+    if isinstance(equation, list) and all(isinstance(line, str) for line in equation):
+        equation = "\n".join(equation)
+
+    def parsed(coords: list[str]) -> Operator:
+        return parse(equation, coords=coords or None, unknowns=_texts(table, "unknowns", ",") or None, params=values)
+
+    if "coords" in table or isinstance(equation, Operator):
+        return parsed(_texts(table, "coords", ","))
+    named = _domain_coords(table["domain"], values)
+    try:
+        operator = parsed([])
+    except Error:
+        return parsed(named)
+    primes = len(named) == len(operator.coords) == 1 and "'" in str(equation)
+    return parsed(named) if primes or set(operator.coords) < set(named) else operator
+
+
+def _domain_coords(domain: Mapping[str, Any], values: Mapping[str, Any]) -> list[str]:
+    names = [str(key) for key in domain if key not in SHAPES]
+    if outline := read_outline(domain, values):
+        names += [name for name in "xyz" if name not in names][: len(outline.low)]
+    return sorted(names, key=lambda name: (name == "t", name not in ("x", "y", "z"), name))
+
+
+def _tolerance(table: Mapping[str, Any]) -> float | None:
+    if table.get("tolerance") is None:
+        return None
+    if not 0 < (tolerance := real_number(table["tolerance"])) < 1:
+        raise Error(f"the tolerance is a relative error between 0 and 1, such as 1e-6, not {tolerance:g}")
+    return tolerance
+
+
+def _check_parameters(problem: Problem) -> None:
+    used = set(problem.operator.parameters)
+    for condition in problem.conditions:
+        used |= condition.symbols - {*condition.variables, *condition.normals.values()}
+    names = {str(parameter) for parameter in used}
+    if missing := sorted(names - set(problem.learn)):
+        raise Error(f"no value for {', '.join(missing)}; add params = {{ {missing[0]} = ... }}, or list it in `learn`")
+    if absent := sorted(set(problem.learn) - names):
+        raise Error(f"`learn` lists {', '.join(absent)}, which is no parameter of the equation or the conditions")
+    if problem.learn and problem.data is None and not problem.conditions:
+        raise Error("`learn` needs something to learn from; add `data`")
