@@ -102,6 +102,25 @@ def test_few_profiles_span_the_null_space_along_every_axis(named, name, profiles
             assert strengths[spanned - 1] > 0.5 * strengths[0]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a_t = b/10 - 1000 a; b_t = 1000 a - 3 b + c/100; c_t = 2 b - c/50 + d/1000; d_t = c/100 - d/500",
+        "a_tt + a = b/1e4; b_tt + 2 b = (a + c)/1e4; c_tt + 5 c = (b + d)/1e4; d_tt + 9 d = c/1e4",
+    ],
+)
+def test_modes_of_stiff_and_weakly_coupled_systems_keep_their_digits(text):
+    derivation = derive.activations(text)
+    (family,) = derivation.families
+    rate = family.root.symbol
+    matrix, vector = (
+        sympy.lambdify(rate, part) for part in (derivation.operator.symbol_matrix([rate]), family.profiles[0])
+    )
+    for root in map(complex, sympy.Poly(family.root.polynomial, rate).nroots(n=30, maxsteps=200)):
+        size = (abs(matrix(root)) + abs(matrix(0))) @ np.abs(vector(root))
+        assert np.linalg.norm(matrix(root) @ vector(root)) < 1e-13 * np.linalg.norm(size)
+
+
 def test_units_change_no_count(named):
     operator = named("maxwell").operator
     assert [len(f.profiles) for f in derive.activations(operator, params={"c": 299792458}).primary] == [3]

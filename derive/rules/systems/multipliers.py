@@ -13,6 +13,7 @@ from derive.rules.systems.components import Component, action
 from derive.rules.systems.forms import best_form
 from derive.rules.systems.modules import EFFORT, Exhausted, Module, fewest, syzygies
 from derive.rules.systems.points import Point
+from derive.rules.systems.responses import broad_response
 from derive.rules.systems.symbol import Algebra, Matrix, Vector, primitive, transpose
 
 _MOST_AXIS_POINTS = 64
@@ -25,6 +26,8 @@ def multipliers(component: Component, matrix: Matrix, frequencies: Collection[in
     They span the component's solutions also where any of the rates `frequencies` vanish, as for a wave along an axis.
     """
     variety = component.variety
+    if response := broad_response(component, matrix):
+        return [response]
     equations, novelty = (action(variety, part, component.degree) for part in (matrix, component.novelty))
     spans = [_Span(point, point.values(novelty)) for point in (component.point, *_axis_points(component, frequencies))]
     # Where components meet, or the normal axis lies along this one, the full multiplicity may be out of reach.
