@@ -1,0 +1,94 @@
+"""Rules propose, the prover decides."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from derive import rules
+from derive.box import bounding_box
+from derive.deadline import OutOfTime, time_limit
+from derive.derivation import Derivation
+from derive.errors import Error
+from derive.proof.families import prove
+from derive.proof.steps import Step
+from derive.rules.proposal import Declined, Proposal, Request, Rule
+from derive.syntax import parse
+
+TIME_LIMIT = 30.0
+"""Seconds of processor time for one derivation."""
+
+
+class NoFamily(Error):
+    """No rule found neurons that obey the equation."""
+
+
+def activations(
+    equation: Any,
+    *,
+    coords: Sequence[str] | None = None,
+    unknowns: Sequence[str] | None = None,
+    params: Mapping[str, Any] | None = None,
+    domain: Mapping[str, Any] | None = None,
+    ridge: str | None = None,
+) -> Derivation:
+    """Derive and prove the neurons that obey `equation`.
+
+    A `domain` selects the solutions that are regular on it, and allows a computed basis. `ridge` is an activation
+    h(s) to apply along the characteristic directions of a homogeneous symbol.
+    """
+    operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
+    box = None if domain is None else bounding_box(domain, operator.coords, operator.values)
+    request = Request(operator.without_sources(), box, ridge)
+    try:
+        with time_limit(TIME_LIMIT):
+            proposals, steps = _first_proved_stage(request)
+    except OutOfTime:
+        raise NoFamily(
+            f"deriving {operator} took more than {TIME_LIMIT:g} s; give its parameters values, or simplify it"
+        ) from None
+    return Derivation.of(operator, box, proposals, steps)
+
+
+def propose(request: Request) -> list[Proposal]:
+    """The unproved proposals of the first stage that has any, for rules that reduce one equation to another."""
+    reasons: list[str] = []
+    for stage in rules.STAGES:
+        if proposals := list(_proposals(stage, request, reasons)):
+            return proposals
+    raise Declined("; ".join(reasons))
+
+
+def _first_proved_stage(request: Request) -> tuple[list[Proposal], list[Step]]:
+    reasons: list[str] = []
+    for stage in rules.STAGES:
+        steps: list[Step] = []
+        judged = (_judge(request, proposal, steps, reasons) for proposal in _proposals(stage, request, reasons))
+        if proposals := [proposal for proposal in judged if proposal]:
+            return proposals, steps
+    raise NoFamily(f"no rule gives solutions of {request.operator}:\n" + "\n".join(f"  - {r}" for r in reasons))
+
+
+def _proposals(stage: Sequence[Rule], request: Request, reasons: list[str]) -> Iterator[Proposal]:
+    for rule in stage:
+        try:
+            yield rule(request)
+        except Declined as reason:
+            reasons.append(f"{rule.__name__.replace('_', ' ')}: {reason}")
+
+
+def _judge(request: Request, proposal: Proposal, steps: list[Step], reasons: list[str]) -> Proposal | None:
+    """The proposal without the families that fail their proof. A computed basis has no proof to fail."""
+    if proposal.residual is not None:
+        return proposal
+    verdicts = [(family, prove(request.operator, family)) for family in proposal.families]
+    steps.extend(step for _, step in verdicts if step.holds)
+    failed = [family for family, step in verdicts if not step.holds]
+    if not failed:
+        return proposal
+    remarks = [f"the family '{family.name}' was proposed but not proved, so it is left out" for family in failed]
+    reasons.extend(remarks)
+    kept = tuple(family for family, step in verdicts if step.holds)
+    completeness = None if any(family.primary for family in failed) else proposal.completeness
+    if not any(family.primary for family in kept):
+        return None
+    return replace(proposal, families=kept, completeness=completeness, notes=(*proposal.notes, *remarks))

@@ -1,0 +1,54 @@
+"""The proof that a family obeys its equation, and what follows from it for the kernel."""
+
+from dataclasses import replace
+
+import sympy
+
+from derive.family import Family
+from derive.operator import Operator
+from derive.proof.steps import Step
+from derive.proof.zero import annihilates
+
+
+def prove(operator: Operator, family: Family) -> Step:
+    """Decide O φ = 0 identically in the coordinates and in every weight."""
+    free = [*operator.coords, *(weight.symbol.name for weight in family.weights)]
+    claim = f"O φ = 0 for all {', '.join(free)}, for the {family.name}"
+    if family.part != "whole" and _has_complex_coefficients(operator):
+        return Step(claim, False, "the real part of a solution of a complex equation need not solve it")
+    if not _is_annihilated(operator, family):
+        return Step(claim, None, "the zero test did not reduce O φ to 0")
+    reason = "O φ reduces to the zero polynomial"
+    if family.root:
+        reason += f" modulo the polynomial of {family.root.symbol}"
+    if family.part != "whole":
+        reason += "; O is real, so real and imaginary parts obey it too"
+    return Step(claim, True, reason)
+
+
+def kernel_steps(operator: Operator) -> tuple[Step, ...]:
+    """The van den Boogaart condition and definiteness, for any kernel built from proved neurons."""
+    second = "conj(O_x')" if operator.is_complex else "O_x'"
+    return (
+        Step("O_x k = 0", True, "k(x, x') = E[φ(x) φ(x')*], and O_x acts on φ(x) alone"),
+        Step(f"O_x {second} k = 0 (van den Boogaart)", True, f"apply {second} to O_x k = 0"),
+        Step("k is Hermitian and positive semidefinite", True, "it is the covariance of the neurons"),
+    )
+
+
+def _has_complex_coefficients(operator: Operator) -> bool:
+    return any(term.coefficient.has(sympy.I) for term in operator.terms)
+
+
+def _is_annihilated(operator: Operator, family: Family) -> bool:
+    modulo = (family.root,) if family.root else ()
+    if family.chart is None:
+        return all(annihilates(operator, p, family.variables, family.rates, modulo) for p in family.profiles)
+    return all(annihilates(operator, neuron, modulo=modulo) for neuron in _recentred(family).neurons)
+
+
+def _recentred(family: Family) -> Family:
+    """Networks move the origin of a chart, so its proof must hold for every origin."""
+    assert family.chart is not None
+    maps = tuple(variable - sympy.Dummy("origin", real=True) for variable in family.chart.maps)
+    return replace(family, chart=replace(family.chart, maps=maps))
