@@ -11,8 +11,18 @@ from derive.rules.ode.characteristic import characteristic_roots
 from derive.rules.ode.equation import Ode
 from derive.rules.ode.frames import frames
 from derive.rules.ode.kovacic import growth, waves
-from derive.rules.ode.local import falling, singular_count
-from derive.rules.ode.rational import Fraction, Polynomial, T, factored, factors, is_constant, leading, slope, terms
+from derive.rules.ode.local import on_powers, singular_count
+from derive.rules.ode.rational import (
+    Fraction,
+    Polynomial,
+    T,
+    factored,
+    factors,
+    from_terms,
+    is_constant,
+    leading,
+    slope,
+)
 from derive.rules.ode.wronskian import gauge
 
 
@@ -20,10 +30,10 @@ def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:
     for frame in frames(ode) if singular_count(ode.normal) < 3 else ():
         variable, coefficients = factored(frame.variable), frame.ode.coefficients
         if all(map(is_constant, coefficients)):
-            polynomial = sum(c * ode.t**k for k, c in enumerate(coefficients))
+            polynomial = from_terms(coefficients)
             basis = _exponentials(polynomial, variable, "constant coefficients after a change of variable")
         elif frame.symmetry == 0:
-            polynomial = sum(c * falling(ode.t, k) for k, c in enumerate(frame.scaled))
+            polynomial = on_powers(frame.scaled)
             basis = _exponentials(polynomial, ode.site.logarithm(variable), "Euler's equation")
         else:
             continue
@@ -35,7 +45,7 @@ def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:
 def _exponentials(polynomial: Fraction, phase: Expr, method: str) -> Basis:
     parts = factors(polynomial.numer)
     solutions = [phase**j * y for part, count in parts.items() for j in range(count) for y in _modes(part, phase)]
-    squarefree = prod(parts)
+    squarefree: Polynomial = prod(parts)
     distinct = sympy.discriminant(squarefree.as_expr(), T), factored(leading(polynomial.field(squarefree)))
     return Basis(tuple(solutions), method, nonzero(*distinct))
 
@@ -43,5 +53,5 @@ def _exponentials(polynomial: Fraction, phase: Expr, method: str) -> Basis:
 def _modes(part: Polynomial, phase: Expr) -> list[Expr]:
     if part.degree() != 2:
         return [growth(root, phase) for root in characteristic_roots(part)]
-    c, b, a = (terms(part).get(k, 0 * terms(part)[2]) for k in range(3))
+    c, b, a = (part.ring.to_field()(part.coeff_wrt(0, k)) for k in range(3))
     return [growth(factored(-b / a / 2), phase) * y for y in waves(factored(b**2 / a**2 / 4 - c / a), phase)]

@@ -7,7 +7,7 @@ from itertools import product
 
 from derive.rules.ode.equation import Ode
 from derive.rules.ode.local import behaviours, falling
-from derive.rules.ode.rational import Fraction, cleared, integer, power, relations, slope
+from derive.rules.ode.rational import Fraction, cleared, from_terms, integer, power, relations, slope
 
 MAX_DEGREE = 24
 """Of the polynomial factor. Past it, hypergeometric functions are both shorter and better conditioned."""
@@ -64,4 +64,4 @@ def _polynomial_solutions(ode: Ode, degree: int) -> list[Fraction]:
         sum(falling(ode.field(n), k) * c * power(t, n - k) for k, c in enumerate(coefficients[: n + 1]))
         for n in range(degree + 1)
     ]
-    return [ode.field(sum(w * t**n for n, w in enumerate(weights)).numer) for weights in relations(images)]
+    return [ode.field(from_terms(weights).numer) for weights in relations(images)]

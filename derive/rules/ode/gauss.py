@@ -30,10 +30,10 @@ def gauss_matches(ode: Ode) -> list[Hypergeometric]:
     if irregular_places(normal):
         return []
     matches = [
-        _match(*order, factored(frame.variable))
+        _match(zero, one, pole, factored(frame.variable))
         for frame in quotients(ode)
         if singular_count(frame.ode) == 3 and all(place.degree() < 3 for place in frame.ode.places)
-        for order in permutations(_points(frame.ode))
+        for zero, one, pole in permutations(_points(frame.ode))
     ]
     return sorted(dict.fromkeys(matches), key=lambda match: _inconvenience(match, ode.site))
 

@@ -1,6 +1,6 @@
 """How solutions can behave at one singular point: the exponents, and the polar parts of y'/y."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import prod
 
@@ -27,6 +27,11 @@ Behaviour = tuple[Fraction, Fraction]
 def falling(e: Fraction, k: int) -> Fraction:
     """What T^k D^k does to T^e."""
     return prod((e - j for j in range(k)), start=e.field.one)
+
+
+def on_powers(coefficients: Sequence[Fraction]) -> Fraction:
+    """What the sum of c_k x^k D^k does to x^T."""
+    return sum(c * falling(c.field.gens[0], k) for k, c in enumerate(coefficients))
 
 
 def pole_order(f: Fraction, place: Polynomial) -> int:
@@ -59,7 +64,7 @@ def indicial_polynomial(normal: Ode, place: Polynomial | None) -> Fraction:
     """Of a normal form at a regular place, scaled so that a Mobius map leaves it as it is."""
     n, t = normal.order, normal.t
     if place is not None:
-        return sum(c * falling(t, k) for k, c in enumerate(indicial_coefficients(normal, place)))
+        return on_powers(indicial_coefficients(normal, place))
     limits = {k: leading(c) for k, c in enumerate(normal.coefficients) if c and degree(c) == k - n}
     return (-1) ** n * sum(c * falling(n - 1 - t, k) for k, c in limits.items())
 
@@ -89,10 +94,7 @@ def behaviours(ode: Ode, place: Polynomial | None) -> list[Behaviour]:
 def _exponents(ode: Ode, place: Polynomial) -> list[Fraction]:
     """Those that all roots of the place share."""
     limits = cleared(indicial_coefficients(ode, place))
-    parts = [
-        sum(falling(ode.t, k).numer * limit.coeff_wrt(0, j) for k, limit in enumerate(limits))
-        for j in range(place.degree())
-    ]
+    parts = [on_powers([ode.field(c.coeff_wrt(0, j)) for c in limits]).numer for j in range(place.degree())]
     return roots(ode.field(reduce(Polynomial.gcd, parts)))
 
 

@@ -14,7 +14,7 @@ from derive.rules.ode.equation import Ode
 from derive.rules.ode.frames import frames
 from derive.rules.ode.gauss import gauss_matches
 from derive.rules.ode.hypergeometric import Hypergeometric, series_bases
-from derive.rules.ode.local import falling, irregular_places
+from derive.rules.ode.local import irregular_places, on_powers
 from derive.rules.ode.rational import cleared, degree, factored, is_constant, leading, terms
 
 
@@ -41,7 +41,7 @@ def _two_term_matches(ode: Ode) -> Iterator[Hypergeometric]:
         coefficients = cleared(frame.scaled)
         if max(c.degree() for c in coefficients) != 1:
             continue
-        p, q = (sum(falling(ode.t, k) * c.coeff_wrt(0, j) for k, c in enumerate(coefficients)) for j in (0, 1))
+        p, q = (on_powers([ode.field(c.coeff_wrt(0, j)) for c in coefficients]) for j in (0, 1))
         if p and degree(p) == ode.order and (ode.order > 2 or degree(q) == 0):
             exponents = characteristic_roots(p.numer)
             if ode.order == 2 and (exponents[0] - exponents[1]).could_extract_minus_sign():

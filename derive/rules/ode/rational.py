@@ -69,6 +69,11 @@ def terms(polynomial: Polynomial) -> dict[int, Fraction]:
     return {k: field(polynomial.coeff_wrt(0, k)) for k in sorted({monomial[0] for monomial in polynomial})}
 
 
+def from_terms(coefficients: Sequence[Fraction]) -> Fraction:
+    """The polynomial with these coefficients of 1, T, T^2, ..."""
+    return sum(c * c.field.gens[0] ** k for k, c in enumerate(coefficients))
+
+
 def leading(f: Fraction) -> Fraction:
     """c, where f behaves like c T^degree at infinity."""
     return f.field.new(*(part.coeff_wrt(0, part.degree()) for part in (f.numer, f.denom)))
@@ -100,7 +105,7 @@ def remainder(f: Fraction, modulus: Polynomial) -> Fraction:
     t, top, bottom = f.field.gens[0], f.field(f.numer), f.field(f.denom)
     candidates = [top, *(bottom * t**k for k in range(modulus.degree()))]
     ((scale, *weights),) = relations([_reduced(candidate, modulus) for candidate in candidates])
-    return -sum(weight * t**k for k, weight in enumerate(weights)) / scale
+    return -from_terms(weights) / scale
 
 
 def _reduced(polynomial: Fraction, modulus: Polynomial) -> Fraction:

@@ -8,7 +8,7 @@ from derive.proof.families import prove
 from derive.rules.ode.solver import Solutions, solve_ode
 from derive.rules.proposal import Completeness, Declined, Proposal, Request
 
-_PROOF_SECONDS = 2.5
+_PROOF_SECONDS = 2.0
 
 
 def closed_form_ode(request: Request) -> Proposal:

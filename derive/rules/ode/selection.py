@@ -14,7 +14,7 @@ from derive.rules.ode.neurons import Neurons, neurons
 from derive.rules.ode.search import bases
 from derive.rules.proposal import Declined
 
-TIME_LIMIT = 3.5
+TIME_LIMIT = 3.0
 """Seconds of processor time for the search."""
 
 _GOOD_ERROR = 1e-13
