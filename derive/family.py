@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from derive.operator import Field
 from derive.priors import Position, Weight
 
-Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed"]
+Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
 Part = Literal["whole", "real", "both"]
 
 

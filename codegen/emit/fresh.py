@@ -1,0 +1,69 @@
+"""From a derivation to the source of an untrained network."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from codegen.emit.networks import LayerPlan, fresh_source, particular_family
+from derive import Derivation, Error, Family, activations
+from derive.box import bounding_box
+
+MOST_NEURONS = 1_000_000
+
+
+def source(
+    derivation: Derivation | Any,
+    *,
+    width: int = 64,
+    domain: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    families: str | Sequence[str] | None = None,
+    learn: Sequence[str] = (),
+) -> str:
+    """A standalone Python file that defines `Network`, with `width` neurons drawn from the prior.
+
+    `families` picks families or groups by name, in place of the primary ones. The parameters in `learn` are trained
+    with the weights, and the network obeys the equation at their current values.
+    """
+    derivation = on_domain(derivation, domain)
+    operator = derivation.operator
+    box = derivation.box if domain is None else bounding_box(domain, operator.coords, operator.values)
+    chosen = derivation.select(families)
+    learn = [learn] if isinstance(learn, str) else list(learn)
+    if strangers := set(learn) - {parameter.name for parameter in operator.parameters}:
+        raise Error(f"cannot learn {', '.join(sorted(strangers))}: only a parameter without a value can be learnt")
+    if box is None and any(family.has_positions for family in chosen):
+        raise Error("sources lie outside the domain, so this network needs one: give a domain")
+    plans = [LayerPlan(family, count) for family, count in zip(chosen, _shares(chosen, width), strict=True) if count]
+    if not operator.is_homogeneous:
+        if derivation.particular is None:
+            raise Error("no exact particular solution is known for this source term; `fit` and `solve` can expand it")
+        plans.append(LayerPlan(particular_family(operator, derivation.particular), 1, trainable=False))
+    if not plans:
+        raise Error(f"{operator} has only the zero solution, so there is no network to write")
+    return fresh_source(operator, plans, box, _whole_number("seed", seed, 0, 2**63 - 1), learn)
+
+
+def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) -> Derivation:
+    """With variable coefficients, branches and regular solutions depend on the domain."""
+    if not isinstance(derivation, Derivation):
+        return activations(derivation, domain=domain)
+    operator = derivation.operator
+    if domain is None or operator.has_constant_coefficients:
+        return derivation
+    is_same = derivation.box == bounding_box(domain, operator.coords, operator.values)
+    return derivation if is_same else activations(operator, domain=domain)
+
+
+def _shares(families: Sequence[Family], width: int) -> list[int]:
+    """Finite families are whole, whatever the width; the others share what is left, at least one neuron each."""
+    open_ended = sum(not family.is_finite for family in families)
+    left = _whole_number("width", width, 1, MOST_NEURONS) - sum(family.size or 0 for family in families)
+    each, extra = divmod(max(left, open_ended), open_ended or 1)
+    shares = iter([each + 1] * extra + [each] * open_ended)
+    return [next(shares) if family.size is None else family.size for family in families]
+
+
+def _whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if not hasattr(value, "__index__") or not low <= value <= high:
+        raise Error(f"the {name} must be a whole number from {low} to {high:,}, not {value!r}")
+    return int(value)

@@ -1,0 +1,79 @@
+"""Running generated source. The module in memory is the generated text, executed."""
+
+import hashlib
+import sys
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from codegen.emit.bundle import linked
+from codegen.emit.fresh import source
+from codegen.emit.methods import parameter_names
+from derive import Derivation, Error, activations
+from derive.syntax import read_values
+
+if TYPE_CHECKING:
+    from torch import nn
+
+KEPT_MODULES = 16
+_recent: dict[str, ModuleType] = {}
+
+
+def module(
+    derivation: Derivation | Any,
+    *,
+    width: int = 64,
+    domain: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    families: str | Sequence[str] | None = None,
+    params: Mapping[str, Any] | None = None,
+    learn: Sequence[str] = (),
+) -> "nn.Module":
+    """The `Network` of `source`. `params` gives the parameters their values; those in `learn` start there."""
+    if not isinstance(derivation, Derivation):
+        derivation = activations(derivation, domain=domain)
+    values, names = read_values(params), parameter_names(derivation.operator)
+    if missing := [symbol.name for symbol in names if symbol.name not in values]:
+        raise Error(f"the network needs a value for {', '.join(missing)}: pass params={{'{missing[0]}': ...}}")
+    if not all(values[symbol.name].is_real for symbol in names):
+        raise Error("a network's parameters are real; give a complex value when deriving the equation")
+    text = source(derivation, width=width, domain=domain, seed=0, families=families, learn=learn)
+    try:
+        return run(text).Network(seed=seed, **{name: float(values[symbol.name]) for symbol, name in names.items()})
+    except ValueError as refusal:
+        raise Error(str(refusal)) from None
+
+
+def run(text: str) -> Any:
+    """Execute generated source as a module, whose networks can be pickled into another process."""
+    name = "nullbasis_" + hashlib.sha256(text.encode()).hexdigest()[:16]
+    namespace = _recent.pop(name, None) or _execute(name, text)
+    _recent[name] = sys.modules[name] = namespace
+    while len(_recent) > KEPT_MODULES:
+        oldest = next(iter(_recent))
+        del _recent[oldest], sys.modules[oldest]
+    return namespace
+
+
+def run_class(text: str, name: str) -> Any:
+    """Execute one generated class on the installed runtime, which saves compiling a copy of that."""
+    namespace: dict[str, Any] = {}
+    exec(linked(text), namespace)  # noqa: S102
+    return namespace[name]
+
+
+def _execute(name: str, text: str) -> ModuleType:
+    namespace = sys.modules[name] = ModuleType(name)
+    exec(compile(text, f"<{name}>", "exec"), vars(namespace))  # noqa: S102
+
+    def reduce(instance: Any, protocol: int) -> tuple[Any, ...]:
+        return _revive, (text, type(instance).__name__), instance.__getstate__()
+
+    for value in list(vars(namespace).values()):
+        if isinstance(value, type) and value.__module__ == name and hasattr(value, "state_dict"):
+            value.__reduce_ex__ = reduce  # type: ignore[assignment]
+    return namespace
+
+
+def _revive(text: str, class_name: str) -> Any:
+    return object.__new__(getattr(run(text), class_name))

@@ -1,0 +1,26 @@
+"""Small tensor helpers that generated formulas call."""
+
+import base64
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+Value = Tensor | complex
+
+
+def to_complex(value: Tensor) -> Tensor:
+    """So that roots and logarithms of negative numbers are complex, and not NaN."""
+    return value if value.is_complex() else torch.complex(value, torch.zeros_like(value))
+
+
+def columns(values: Sequence[Value], like: Tensor) -> Tensor:
+    """Numbers and tensors side by side, each spread to the shape of the real tensor `like`."""
+    zero = torch.zeros_like(like)
+    return torch.stack([v if isinstance(v, Tensor) and v.shape == zero.shape else zero + v for v in values], -1)
+
+
+def unpack(text: str) -> Tensor:
+    """Stored weights: little-endian float64 in base 64, which keeps every bit."""
+    data = bytearray(base64.b64decode(text))
+    return torch.frombuffer(data, dtype=torch.float64) if data else torch.zeros(0, dtype=torch.float64)
