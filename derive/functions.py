@@ -18,3 +18,50 @@ class hyperu(sympy.Function):
             raise ArgumentIndexError(self, argindex)
         a, b, z = self.args
         return -a * hyperu(a + 1, b + 1, z)
+
+
+class whole_power(sympy.Function):
+    """x^m for a whole number m. It is evaluated as 1 for the negative m that a derivative multiplies by zero."""
+
+    nargs = 2
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        x, m = self.args
+        return m * whole_power(x, m - 1) if argindex == 1 else sympy.log(x) * self
+
+    def _eval_evalf(self, precision: int) -> Expr | None:
+        return sympy.Pow(*self.args)._eval_evalf(precision)
+
+    def _eval_is_extended_real(self) -> bool | None:
+        return self.args[0].is_extended_real
+
+
+class damped_limit(sympy.Function):
+    """e^-c 0F1(b; z), as one function of (b, z, c), since either factor alone may overflow."""
+
+    nargs = 3
+
+    def fdiff(self, argindex: int = 2) -> Expr:
+        b, z, c = self.args
+        if argindex == 1:
+            raise ArgumentIndexError(self, argindex)
+        return damped_limit(b + 1, z, c) / b if argindex == 2 else -self
+
+    def _eval_evalf(self, precision: int) -> Expr | None:
+        b, z, c = self.args
+        return (sympy.exp(-c) * sympy.hyper([], [b], z))._eval_evalf(precision)
+
+
+class ultraspherical(sympy.Function):
+    """Gegenbauer's polynomial of (degree, alpha, x), 0 for a negative degree. SymPy's own turns into others."""
+
+    nargs = 3
+
+    def fdiff(self, argindex: int = 3) -> Expr:
+        if argindex != 3:
+            raise ArgumentIndexError(self, argindex)
+        n, alpha, x = self.args
+        return 2 * alpha * ultraspherical(n - 1, alpha + 1, x)
+
+    def _eval_evalf(self, precision: int) -> Expr | None:
+        return sympy.S.Zero if self.args[0].is_negative else sympy.gegenbauer(*self.args)._eval_evalf(precision)

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy
 
-from derive.functions import hyperu
+from derive.functions import damped_limit, hyperu, ultraspherical, whole_power
 
 SPECIAL: dict[type[sympy.Function], str] = {
     sympy.besselj: "besselj",
@@ -19,6 +19,9 @@ SPECIAL: dict[type[sympy.Function], str] = {
     sympy.airybiprime: "airybiprime",
     sympy.hyper: "hyper",
     hyperu: "hyperu",
+    damped_limit: "damped_limit",
+    whole_power: "whole_power",
+    ultraspherical: "gegenbauer",
     sympy.erf: "error_function",
     sympy.erfc: "complementary_error_function",
     sympy.erfi: "imaginary_error_function",

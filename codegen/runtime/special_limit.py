@@ -2,9 +2,10 @@
 
 import numpy as np
 import scipy.special
+import torch
 from torch import Tensor
 
-from codegen.runtime.special import Argument, analytic
+from codegen.runtime.special import Argument, analytic, in_double, like_arguments
 from codegen.runtime.special_bessel import besseli_values, besselj_values
 
 
@@ -46,3 +47,30 @@ def _limit_waving(b: np.ndarray, z: np.ndarray) -> np.ndarray:
 def _limit_growing(b: np.ndarray, z: np.ndarray) -> np.ndarray:
     half = np.sqrt(z)
     return scipy.special.gamma(b) * half ** (1 - b) * besseli_values(b - 1, 2 * half)
+
+
+def damped_limit(b: float, z: Argument, c: Argument) -> Tensor:
+    """e^-c 0F1(b; z) for z >= 0. It is finite wherever the product is, though its factors may not be."""
+    wide, damping = in_double(z, c)
+    growth = 2 * wide.detach().sqrt()
+    return like_arguments(torch.exp(growth - damping) * _levelled_limit(b, wide.detach(), wide), z, c)
+
+
+def _levelled_limit(b: float, level: Tensor, z: Tensor) -> Tensor:
+    """e^(-2 sqrt(level)) 0F1(b; z), where `level` is a copy of z that takes no part in derivatives."""
+
+    def values(_: np.ndarray, z: np.ndarray) -> np.ndarray:
+        half = np.sqrt(z)
+        near = _limit_near_zero(np.asarray(b), np.asarray(np.minimum(z, 1))) * np.exp(-2 * half)
+        return np.where(z < 1, near, scipy.special.gamma(b) * half ** (1 - b) * _scaled_besseli(b - 1, 2 * half))
+
+    return analytic(values, lambda level, z: _levelled_limit(b + 1, level, z) / b, level, z)
+
+
+def _scaled_besseli(order: float, x: np.ndarray) -> np.ndarray:
+    """e^-x I(x). Far out SciPy's is slow, and beyond 1e9 it gives up."""
+    term = total = 1 / np.sqrt(2 * np.pi * x)
+    for k in range(1, 12):
+        term = term * ((k - 0.5) ** 2 - order**2) / (2 * k * x)
+        total = total + term
+    return scipy.special.ive(order, x, out=np.array(total), where=x < 60 + 4 * order**2)

@@ -7,6 +7,8 @@ import sympy
 from sympy import Expr, I, exp, log, pi, sqrt
 from sympy.core.function import AppliedUndef
 
+from derive.functions import damped_limit, ultraspherical, whole_power
+
 _HALF = sympy.S.Half
 
 
@@ -52,6 +54,9 @@ _REWRITES: dict[type, Callable[..., Expr]] = {
     sympy.yn: lambda n, z: sqrt(pi / 2) / sqrt(z) * sympy.bessely(n + _HALF, z, evaluate=False),
     sympy.laguerre: lambda n, z: sympy.assoc_laguerre(n, 0, z, evaluate=False),
     sympy.chebyshevt: lambda n, z: sympy.chebyshevu(n, z) - z * sympy.chebyshevu(n - 1, z),
+    ultraspherical: lambda n, alpha, x: sympy.gegenbauer(n, alpha, x, evaluate=False),
+    whole_power: sympy.Pow,
+    damped_limit: lambda b, z, c: _exp(-c) * sympy.hyper([], [b], z),
     type(sympy.GoldenRatio): lambda: (1 + sqrt(5)) / 2,
 }
 

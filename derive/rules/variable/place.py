@@ -1,0 +1,123 @@
+"""The region in which a construction must hold: it decides signs, branches and regularity."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import sympy
+from sympy import Expr, Symbol
+
+from derive.box import Box
+from derive.deadline import OutOfTime, time_limit
+from derive.operator import Operator
+from derive.proof.zero import is_zero
+from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
+from derive.rules.ode.zeros import zeros
+from derive.rules.proposal import Declined, Request
+from derive.syntax.printing import expression_text
+
+TIME_LIMIT = 4.0
+"""Seconds of processor time for one rule."""
+
+
+@contextmanager
+def variable_pde(request: Request) -> Iterator["Place"]:
+    """The place of a scalar PDE with variable coefficients, for a rule that has limited time. Declines any other."""
+    operator = request.operator
+    if not operator.is_scalar or len(operator.coords) < 2 or operator.has_constant_coefficients:
+        raise Declined("it is not one partial differential equation with variable coefficients")
+    try:
+        with time_limit(TIME_LIMIT):
+            yield Place(operator, request.box)
+    except OutOfTime:
+        raise Declined(f"nothing was found within {TIME_LIMIT:g} s") from None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Without a box it is a neighbourhood of one point with positive coordinates. Parameters count as positive."""
+
+    operator: Operator
+    box: Box | None
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return self.operator.variables
+
+    @cached_property
+    def parameter_sample(self) -> dict[Symbol, Expr]:
+        return {p: sympy.Rational(10, 11 + 2 * k) for k, p in enumerate(self.operator.parameters)}
+
+    @cached_property
+    def sample(self) -> dict[Symbol, Expr]:
+        """A point inside, away from any symmetry."""
+        box = self.box or ((0.0, 1.0),) * len(self.variables)
+        shares = (0.5 + 1 / (7.3 + 3 * k) for k in range(len(box)))
+        point = (sympy.Float(low + share * (high - low)) for share, (low, high) in zip(shares, box, strict=True))
+        return self.parameter_sample | dict(zip(self.variables, point, strict=True))
+
+    def value(self, expression: Expr) -> complex:
+        return complex(expression.xreplace(self.sample).evalf())
+
+    def sign(self, expression: Expr) -> int:
+        return -1 if self.value(expression).real < 0 else 1
+
+    def depends(self, expression: Expr, variables: Iterable[Symbol] | None = None) -> bool:
+        """Whether it may vary with any of the variables, by default the coordinates."""
+        present = (x for x in (self.variables if variables is None else variables) if expression.has(x))
+        return any(not is_zero(expression.diff(x)) for x in present)
+
+    def without(self, expression: Expr, variables: Iterable[Symbol] | None = None) -> Expr | None:
+        """The same expression with these variables cancelled out, or None if it depends on them."""
+        variables = tuple(self.variables if variables is None else variables)
+        if self.depends(expression, variables):
+            return None
+        for tidy in (lambda e: e, sympy.factor, sympy.simplify):
+            if not (expression := tidy(expression)).has(*variables):
+                return expression
+        return None
+
+    def root(self, expression: Expr, degree: int) -> Expr:
+        """A real root of the expression or of its negative, taken factor by factor."""
+        powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(expression))
+        return sympy.Mul(*((self.sign(base) * base) ** (power / degree) for base, power in powers))
+
+    def integral(self, integrand: Expr, x: Symbol) -> Expr:
+        """An antiderivative whose logarithms are real here."""
+        return self.with_real_logarithms(sympy.integrate(integrand, x, conds="none"))
+
+    def with_real_logarithms(self, integral: Expr) -> Expr:
+        """An antiderivative with its constant chosen to make it real here. Declines one that has no closed form."""
+        if integral.has(sympy.Integral, sympy.RootSum) or not all(is_understood(integral, x) for x in self.variables):
+            raise Declined("it needs an integral that has no smooth closed form")
+        return integral.replace(sympy.log, lambda argument: sympy.log(self.sign(argument) * argument))
+
+    def singular_factors(self, expressions: Iterable[Expr]) -> list[Expr]:
+        """The formulas are smooth except where one of these vanishes."""
+        bases = (obstacle.base for expression in expressions for obstacle in obstacles(expression))
+        factors = (f for base in bases for x in self.variables for f in vanishing_factors(base, x))
+        return [f for f in dict.fromkeys(factors) if not (f.is_positive or f.is_negative)]
+
+    def is_smooth(self, expressions: Iterable[Expr]) -> bool:
+        return not any(map(self.vanishes, self.singular_factors(expressions)))
+
+    def vanishes(self, factor: Expr) -> bool:
+        """Whether it has a zero in the box. With several variables, search lines through the corners and the axes."""
+        if self.box is None:
+            return False
+        factor = factor.xreplace(self.parameter_sample)
+        spans = {x: span for x, span in zip(self.variables, self.box, strict=True) if factor.has(x)}
+        for x, span in spans.items():
+            levels = {y: {low, high, min(max(low, 0), high)} for y, (low, high) in spans.items() if y != x}
+            for point in product(*levels.values()):
+                line = factor.xreplace(dict(zip(levels, map(sympy.Rational, point), strict=True)))
+                if zeros(line, x, span) if line.has(x) and span[0] < span[1] else self.value(line) == 0:
+                    return True
+        return False
+
+    def region(self, expressions: Iterable[Expr]) -> str:
+        """Where the formulas are smooth, in words."""
+        sides = (f"{expression_text(self.sign(f) * f)} > 0" for f in self.singular_factors(expressions))
+        return " and ".join(f"for {side}" if k == 0 else side for k, side in enumerate(sides)) or "everywhere"

@@ -1,0 +1,100 @@
+"""Separation of variables: products of the solutions of ODEs, whose separation constants are the inner weights."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+import sympy
+from sympy import Expr
+
+from derive.family import Family
+from derive.kernels.complex_parts import is_plainly_real
+from derive.rules.constant.modes import numbered
+from derive.rules.constant.signs import nonzero
+from derive.rules.ode import Solutions, solve_ode
+from derive.rules.proposal import Declined, Proposal, Request
+from derive.rules.variable.axes import entire_form, with_whole_powers
+from derive.rules.variable.place import Place, variable_pde
+from derive.rules.variable.polynomials import polynomial_solutions
+from derive.rules.variable.shells import shell_sources
+from derive.rules.variable.spectrum import Separated, Spectrum
+from derive.rules.variable.splitting import Ode, split
+
+
+def separation_of_variables(request: Request) -> Proposal:
+    with variable_pde(request) as place:
+        separated = Separated(place, split(place))
+        spectra = list(separated.spectra())
+        families = [_modes(separated, spectrum) for spectrum in spectra if spectrum.group == "waves"]
+    with suppress(Declined), variable_pde(request):  # The rest are a help, and their lack is no reason to decline.
+        families += [*_polynomials(place), *shell_sources(separated)]
+        for spectrum in spectra:
+            with suppress(Declined):
+                families += [] if spectrum.group == "waves" else [_modes(separated, spectrum)]
+    return Proposal(numbered(families), notes=("found by separation of variables",))
+
+
+def _modes(separated: Separated, spectrum: Spectrum) -> Family:
+    place = separated.place
+    factors = [_factor(separated, spectrum, ode) for ode in separated.odes]
+    products = [sympy.Mul(*functions) for functions in product(*(factor.functions for factor in factors))]
+    rates = [sympy.S.Zero] * len(place.variables)
+    for axis, z in separated.rates.items():
+        rates[axis] = spectrum.rate(z)
+    is_real = all(f.part == "whole" for f in factors) and all(
+        map(is_plainly_real, [*rates, *spectrum.meanings.values()])
+    )
+    parameters = set(place.operator.parameters)
+    conditions = [c for factor in factors for c in factor.conditions if c.free_symbols <= parameters]
+    divisors = [sympy.denom(sympy.together(c)) for ode in separated.odes for c in ode.coefficients]
+    conditions += [c for c in nonzero(divisors) if c.free_symbols <= parameters]
+    return Family(
+        spectrum.group.replace("waves", "modes"),
+        "separable",
+        place.variables,
+        tuple((with_whole_powers(profile.xreplace(spectrum.meanings)),) for profile in products),
+        tuple(rates) if any(rates) else None,
+        spectrum.weights,
+        part="whole" if is_real or place.operator.is_complex else "both",
+        group=spectrum.group,
+        primary=spectrum.group == "waves",
+        conditions=tuple(dict.fromkeys(conditions)),
+        region=" and ".join(dict.fromkeys(f.region for f in factors if f.region != "everywhere")) or "everywhere",
+    )
+
+
+def _factor(separated: Separated, spectrum: Spectrum, ode: Ode) -> Solutions:
+    """The solutions of one ODE that are regular on its interval."""
+    place, x = separated.place, separated.place.variables[ode.axis]
+    if sphere := separated.latitudes.get(ode.axis):
+        return _single(sphere.harmonic(spectrum.values), "everywhere")
+    coefficients = [sympy.expand(c.xreplace(spectrum.values)) for c in ode.coefficients]
+    if ode.order == 1:
+        return _first_order(place, coefficients[0], x)
+    try:
+        solutions = solve_ode(coefficients, x, place.box[ode.axis] if place.box else None)
+    except Declined as reason:
+        raise Declined(f"it separates, but for the factor in {x}, {reason}") from None
+    if place.vanishes(x) and len(solutions.functions) < solutions.order:
+        return replace(solutions, functions=tuple(entire_form(function, x) for function in solutions.functions))
+    return solutions
+
+
+def _first_order(place: Place, coefficient: Expr, x: sympy.Symbol) -> Solutions:
+    shapes = coefficient.as_coefficients_dict(x)
+    primitives = {shape: place.integral(shape, x) for shape in shapes}
+    if not place.is_smooth(primitives.values()):
+        raise Declined(f"it separates, but the factor in {x} is singular in the domain")
+    exponent = -sympy.Add(*(constant * primitives[shape] for shape, constant in shapes.items()))
+    return _single(sympy.exp(exponent), place.region(primitives.values()))
+
+
+def _single(function: Expr, region: str) -> Solutions:
+    return Solutions((function,), (function,), "both" if function.has(sympy.I) else "whole", (), region, "", 1)
+
+
+def _polynomials(place: Place) -> list[Family]:
+    """They are the limits of the modes as the weights go to 0, which a sum of modes reaches only by cancellation."""
+    profiles = tuple((p,) for p in polynomial_solutions(place.operator, 4 if len(place.variables) < 4 else 2))
+    family = Family("polynomials", "finite", place.variables, profiles, group="polynomials", primary=False)
+    return [family] if profiles else []

@@ -1,0 +1,162 @@
+"""Values for the rates and separation constants, in terms of inner weights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import sympy
+from sympy import Expr, I, Symbol
+
+from derive.priors import Normal, Weight, length
+from derive.rules.constant.factors import rate_symbols
+from derive.rules.constant.signs import square_root
+from derive.rules.variable.axes import Latitude, indicial_polynomial, latitude
+from derive.rules.variable.place import Place
+from derive.rules.variable.splitting import Ode
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """`values` are what the ODE solver sees. They hold stand-ins, whose `meanings` are put into its solutions.
+
+    A stand-in is positive where it can be, so that the solver knows waves from growth, and J from I.
+    """
+
+    values: dict[Symbol, Expr] = field(default_factory=dict)
+    meanings: dict[Symbol, Expr] = field(default_factory=dict)
+    weights: tuple[Weight, ...] = ()
+    group: str = "waves"
+
+    def setting(self, constant: Symbol, value: Expr, stand_in: Symbol, meaning: Expr, *weights: Weight) -> "Spectrum":
+        values, meanings = self.values | {constant: value}, self.meanings | {stand_in: meaning}
+        return replace(self, values=values, meanings=meanings, weights=self.weights + weights)
+
+    def rate(self, z: Symbol) -> Expr:
+        """A rate keeps the sign that an ODE which is even in it has no use for."""
+        signed = {name: m.args[0] if isinstance(m, sympy.Abs) else m for name, m in self.meanings.items()}
+        return self.values[z].xreplace(signed)
+
+
+@dataclass(frozen=True)
+class Separated:
+    """The ODEs of a PDE, and what their structure says about each constant."""
+
+    place: Place
+    odes: Sequence[Ode]
+
+    @cached_property
+    def rates(self) -> dict[int, Symbol]:
+        """Of the coordinates that have no ODE."""
+        taken = {ode.axis for ode in self.odes}
+        return {k: z for k, z in enumerate(rate_symbols(len(self.place.variables))) if k not in taken}
+
+    @cached_property
+    def latitudes(self) -> dict[int, Latitude]:
+        constants = [*(ode.constant for ode in self.odes if ode.constant), *reversed(self.rates.values())]
+        pairs = ((ode, latitude(self.place, ode, constants)) for ode in self.odes)
+        return {ode.axis: found for ode, found in pairs if found}
+
+    def spectra(self) -> Iterator[Spectrum]:
+        """Those of the group "waves" are primary. The others differ along time, or the last straight coordinate."""
+        first = self._angles(I)
+        windings = sum(first.values[z].has(I) for z in self.rates.values() if z in first.values)
+        # Conjugation reverses one winding for free, but only in a real equation.
+        for base in [first, self._angles(-I)] if windings + self.place.operator.is_complex > 1 else [first]:
+            for ode in self.odes:
+                if ode.constant and ode.constant not in base.values:
+                    base = self._wavenumber(base, ode, ode.constant)
+            straight = sorted((k for k, z in self.rates.items() if z not in base.values), key=self._is_time)
+            for axis in straight[:-1]:
+                base = self._linear(base, axis, I, self._weight("w", axis))
+            yield from self._along(base, straight[-1]) if straight else [base]
+
+    def _weight(self, stem: str, axis: int, std: Expr | None = None) -> Weight:
+        name = self.place.operator.fresh(f"{stem}_{self.place.operator.coords[axis]}")
+        return Weight(name, Normal(sympy.S.Zero, 1 / length(axis) if std is None else std))
+
+    def _is_time(self, axis: int) -> tuple[bool, bool]:
+        return self.place.operator.coords[axis] == "t", self._degree(axis) == 1
+
+    def _degree(self, axis: int) -> int:
+        return max(term.orders[axis] for term in self.place.operator.terms)
+
+    def _angles(self, turn: Expr) -> Spectrum:
+        """Whole numbers, where only they give solutions that are smooth on an axis or on a whole sphere."""
+        spectrum = Spectrum()
+        for ode in reversed(self.odes):
+            order = sympy.Dummy("order", positive=True)
+            if sphere := self.latitudes.get(ode.axis):
+                spectrum = self._harmonic(self._winding(spectrum, sphere.indicial(order), order, turn), ode, sphere)
+            elif self.place.vanishes(x := self.place.variables[ode.axis]):
+                spectrum = self._winding(spectrum, indicial_polynomial(ode, x, order), order, turn)
+        return spectrum
+
+    def _winding(self, spectrum: Spectrum, indicial: Expr, order: Symbol, turn: Expr) -> Spectrum:
+        """Choose the rate on which the exponent at an axis depends, so that the exponent is a whole number."""
+        for axis, z in self.rates.items():
+            rest, own = sympy.expand(indicial).as_independent(z, as_Add=True)
+            if own != 0 and z not in spectrum.values and not (own / z**2).has(z) and rest.subs(order, 0) == 0:
+                weight = self._weight("m", axis)
+                rate = turn * square_root(rest * z**2 / own)
+                return spectrum.setting(z, rate, order, _whole_number(weight), weight)
+        return spectrum
+
+    def _harmonic(self, spectrum: Spectrum, ode: Ode, sphere: Latitude) -> Spectrum:
+        """The degree exceeds the order by a whole number: the count of nodes between the poles."""
+        nodes, degree = self._weight("n", ode.axis), sympy.Dummy("degree", positive=True)
+        order = sphere.order(spectrum.values).xreplace(spectrum.meanings)
+        value = sphere.constant_for(degree).xreplace(spectrum.values)
+        return spectrum.setting(sphere.constant, value, degree, order + _whole_number(nodes), nodes)
+
+    def _wavenumber(self, spectrum: Spectrum, ode: Ode, constant: Symbol) -> Spectrum:
+        """A separation constant with the sign that makes its ODE oscillate."""
+        scale, size = self._scale(ode, constant)
+        weight, k = self._weight("k", ode.axis, size / length(ode.axis)), sympy.Dummy(positive=True)
+        return spectrum.setting(constant, scale * k**ode.order, k, sympy.Abs(weight.symbol), weight)
+
+    def _scale(self, ode: Ode, constant: Symbol) -> tuple[Expr, Expr]:
+        """s and q such that the constant s w^order gives the ODE a wavenumber near w / q."""
+        fixed, varying = sympy.factor(ode.coefficients[0].diff(constant)).as_independent(*self.place.variables)
+        typical = self.place.value(varying)
+        size = sympy.Rational(f"{abs(typical) ** (-1 / ode.order):.1e}")
+        return -((-1) ** (ode.order // 2)) * self.place.sign(varying) / fixed, size
+
+    def _linear(self, spectrum: Spectrum, axis: int, unit: Expr, weight: Weight) -> Spectrum:
+        """The rate unit * w."""
+        z = self.rates[axis]
+        is_even = all(c.xreplace({z: -z}) == c for ode in self.odes for c in ode.coefficients)
+        k = sympy.Dummy(positive=True) if is_even else sympy.Dummy(real=True)
+        return spectrum.setting(z, unit * k, k, sympy.Abs(weight.symbol) if is_even else weight.symbol, weight)
+
+    def _along(self, base: Spectrum, axis: int) -> Iterator[Spectrum]:
+        z, frequency = self.rates[axis], self._weight("w", axis)
+        driven = [ode for ode in self.odes if ode.order % 2 == 0 and ode.coefficients[0].has(z)]
+        if self._degree(axis) == 1 and driven:
+            yield from self._first_order(base, axis, driven[0])
+        else:
+            yield self._linear(base, axis, I, frequency)
+            yield replace(self._linear(base, axis, sympy.S.One, frequency), group="boundary waves")
+        growth, generic = self._weight("g", axis), sympy.Dummy(real=True)
+        spiral = base.setting(z, generic, generic, growth.symbol + I * frequency.symbol, frequency, growth)
+        yield replace(spiral, group="complex waves")
+
+    def _first_order(self, base: Spectrum, axis: int, ode: Ode) -> Iterator[Spectrum]:
+        """Diffusion's modes decay at the rate that their wavenumber sets. A Schrödinger energy has either sign."""
+        z, (scale, size) = self.rates[axis], self._scale(ode, self.rates[axis])
+        if scale.has(I):
+            energy = self._weight("w", axis, sympy.Abs(scale) * (size / length(ode.axis)) ** ode.order)
+            yield self._linear(base, axis, I, energy)
+            return
+        weight, k = self._weight("w", ode.axis, size / length(ode.axis)), sympy.Dummy(positive=True)
+        level = ode.coefficients[0].subs(z, 0).as_independent(*self.place.variables, as_Add=True)[0]
+        slope = ode.coefficients[0].diff(z)
+        shift = 0 if slope.has(*self.place.variables) else (-level / slope).xreplace(base.values)
+        for sign, group in ((1, "waves"), (-1, "growing waves")):
+            rate = shift + sign * scale * k**ode.order
+            yield replace(base.setting(z, rate, k, sympy.Abs(weight.symbol), weight), group=group)
+        periodic, generic = self._weight("w", axis), sympy.Dummy(real=True)
+        yield replace(base.setting(z, generic, generic, I * periodic.symbol, periodic), group="boundary waves")
+
+
+def _whole_number(weight: Weight) -> Expr:
+    return sympy.floor(sympy.Abs(weight.symbol))
