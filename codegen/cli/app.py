@@ -11,10 +11,21 @@ import typer
 
 from codegen.cli import output
 from codegen.cli.commands.derive import derive
+from codegen.cli.commands.example import example
+from codegen.cli.commands.fit import fit
+from codegen.cli.commands.generate import generate
+from codegen.cli.commands.predict import predict
 from codegen.cli.commands.verify import verify
 from derive import Error
 
-COMMANDS = (derive, verify,)
+COMMANDS = (
+    example,
+    derive,
+    generate,
+    fit,
+    predict,
+    verify,
+)
 
 REFUSED, FAULT = 2, 70
 _OPTION = re.compile(r"--[a-z][-a-z]*(=.*)?|--|-[a-zA-Z]", re.DOTALL)

@@ -34,6 +34,10 @@ Domain = Annotated[
     list[str] | None,
     typer.Option("--domain", metavar="x=LOW:HIGH", help="The interval of a coordinate, such as `x=0:2pi`. Repeatable."),
 ]
+Ridge = Annotated[
+    str | None,
+    typer.Option("--ridge", metavar="H", help="An activation h(s) for characteristic directions, such as `tanh(s)`."),
+]
 ModelOutput = Annotated[
     Path | None, typer.Option("-o", "--output", metavar="MODEL.py", help="Save the trained model as one Python file.")
 ]

@@ -6,17 +6,12 @@ import typer
 
 from codegen.cli import options, output
 
-Ridge = Annotated[
-    str | None,
-    typer.Option("--ridge", metavar="H", help="An activation h(s) for characteristic directions, such as `tanh(s)`."),
-]
-
 
 def derive(
     equation: options.Equation,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
     every: Annotated[bool, typer.Option("--all", help="Write out every family, and long formulas in full.")] = False,
-    ridge: Ridge = None,
+    ridge: options.Ridge = None,
     domain: options.Domain = None,
     settings: options.Settings = None,
     coords: options.Coords = None,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,10 +12,27 @@ from matplotlib.figure import Figure
 from codegen.harness.plots import figures
 from codegen.harness.plots.figures import DATA, FIELD, GUIDE, MODEL, SIGNED, SPREAD, colour_bar, label
 from codegen.harness.plots.scene import Channel, Grid, Scene
+from codegen.harness.result import Fit
+from derive import Error
 
 _CURVE_POINTS, _MAP_POINTS, _SLICE_POINTS = 1500, 120, 70
 _PANEL_WIDTH, _PANEL_HEIGHT = 3.6, 2.9
 _BAND = 1.96
+
+
+def plot_fit(fit: Fit, path: Path | str | None = None) -> Figure:
+    """Draw a fit with its data, and save the picture if there is a `path`."""
+    if fit.data is None or not len(fit.data.points):
+        raise Error("this model was not fitted to data, so there is nothing to draw it against")
+    learnt = [f"{name} = {value:.5g}" for name, value in fit.params.items() if np.isfinite(value)]
+    title = ",  ".join([str(fit.operator), *learnt]) + (
+        "" if fit.report.explains_data else "  (does not explain the data)"
+    )
+    names = fit.operator.coords, fit.operator.unknowns
+    figure = draw_fit(Scene(title, *names, fit.data.points, fit.data.values, fit.predict, fit.std))
+    if path is not None:
+        figures.save_figure(figure, path)
+    return figure
 
 
 def draw_fit(scene: Scene) -> Figure:

@@ -1,0 +1,59 @@
+"""nullbasis generate"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from codegen.cli import options, output
+from codegen.cli.destinations import check_destinations
+
+Destination = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="NETWORK.py", help="The file to write. By default the source is printed."),
+]
+Width = Annotated[int, typer.Option("--width", min=1, help="The number of neurons. A finite basis may need fewer.")]
+Families = Annotated[
+    list[str] | None,
+    typer.Option("--family", metavar="NAME", help="Use this family or group from `derive --all`. Repeatable."),
+]
+
+
+def generate(
+    equation: options.Equation,
+    destination: Destination = None,
+    width: Width = 64,
+    domain: options.Domain = None,
+    families: Families = None,
+    ridge: options.Ridge = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    coords: options.Coords = None,
+    unknowns: options.Unknowns = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a standalone PyTorch network that obeys an equation exactly, whatever its weights.
+
+    Example: `nullbasis generate "u_t = 0.1 u_xx" --domain x=0:1,t=0:1 -o network.py`
+    """
+    import codegen
+    from codegen.files import write_atomically
+    from derive.display.records import operator_record
+    from derive.driver import activations
+
+    check_destinations([destination])
+    operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=domain)
+    spans = options.read_domain(domain)
+    derivation = activations(operator, domain=spans, ridge=ridge)
+    source = codegen.source(derivation, width=width, domain=spans, seed=seed, families=families or None)
+    if destination:
+        write_atomically(destination, source)
+    if as_json:
+        result = {"written": [destination]} if destination else {"source": source}
+        output.say_json(operator_record(operator) | {"status": derivation.status} | result)
+    elif destination:
+        arguments = ", ".join(f"{parameter}=..." for parameter in operator.parameters)
+        mapping = f"({', '.join(operator.coords)}) to ({', '.join(operator.unknowns)})"
+        output.say(f"wrote {destination}: Network({arguments}) maps {mapping}; {derivation.status} for {operator}")
+    else:
+        output.say(source.rstrip("\n"))

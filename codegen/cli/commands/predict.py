@@ -1,0 +1,115 @@
+"""nullbasis predict"""
+
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from codegen.cli import options, output
+from codegen.cli.destinations import check_destinations
+from derive import Error
+from derive.box import real_number
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL.py", help="A file from `fit`, `solve` or `generate`.")]
+Points = Annotated[Path, typer.Argument(metavar="POINTS.csv", help="A table with a column for each coordinate.")]
+Destination = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="VALUES.csv", help="The file to write. By default it is printed."),
+]
+Std = Annotated[bool, typer.Option("--std", help="Add the standard deviation of a fitted field, without the noise.")]
+
+_BLOCK = 50_000
+
+
+def predict(
+    model: Model,
+    points: Points,
+    std: Std = False,
+    destination: Destination = None,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> None:
+    """Evaluate a saved model at the points of a table. The model file is run as Python: use only files you trust.
+
+    Example: `nullbasis predict model.py points.csv --std -o values.csv`
+    """
+    from codegen.files import write_atomically
+    from codegen.harness.tables import read_table
+
+    check_destinations([destination], [model, points])
+    network = _built(_network_class(model), options.read_assignments(settings))
+    if std and not hasattr(network, "uncertainty"):
+        raise Error(f"{model} holds no uncertainty, since it was not fitted to data; leave out --std")
+    table = read_table(points, network.coords)
+    for note in table.notes:
+        output.remark(f"note: {note}")
+    columns = table | _evaluated(network, table, std)
+    if destination:
+        write_atomically(destination, _csv(columns))
+        output.remark(f"wrote {destination}")
+    if as_json:
+        output.say_json({"written": [destination]} if destination else columns)
+    elif not destination:
+        output.say(_csv(columns).rstrip("\n"))
+
+
+def _network_class(path: Path) -> Any:
+    from codegen.loading import run
+
+    source = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "class Network(" not in source:
+        raise Error(f"{path} is not a model; name a file that `fit`, `solve` or `generate` wrote, and then the points")
+    try:
+        network = run(source).Network
+        network.coords, network.unknowns  # noqa: B018
+    except Exception as error:
+        raise Error(f"cannot run {path}, which may be damaged; write it again ({error!r})") from None
+    return network
+
+
+def _built(network: Any, settings: Mapping[str, str]) -> Any:
+    """Generated code calls `lambda` `lambda_`."""
+    required = [name for name, p in inspect.signature(network).parameters.items() if p.default is p.empty]
+    arguments = {name.rstrip("_"): name for name in required}
+    if strangers := [name for name in settings if name not in arguments]:
+        raise Error(
+            f"the model has no free parameter {strangers[0]}; its free ones are: {', '.join(arguments) or 'none'}"
+        )
+    if missing := [name for name in arguments if name not in settings]:
+        raise Error(f"the model needs a value for {missing[0]}; give one with --set {missing[0]}=...")
+    try:
+        return network(**{arguments[name]: real_number(value) for name, value in settings.items()})
+    except (ValueError, RuntimeError) as refusal:
+        raise Error(f"cannot build the model: {refusal}") from None
+
+
+def _evaluated(network: Any, table: Mapping[str, Any], std: bool) -> dict[str, Any]:
+    import numpy as np
+    import torch
+
+    blocks = torch.tensor(np.column_stack(list(table.values()))).split(_BLOCK)
+    values, spreads = [], []
+    with torch.no_grad(), output.progress("predicting") as advance:
+        for k, block in enumerate(blocks):
+            advance("predicting", k / len(blocks))
+            values.append(network(block))
+            spreads += [network.std(block)] if std else []
+    columns = dict(zip(network.unknowns, torch.cat(values).numpy().T, strict=True))
+    if undefined := int((~torch.cat(values).isfinite()).any(1).sum()):
+        output.remark(f"note: the model is not finite at {undefined} of the points, which lie outside its region")
+    if std:
+        columns |= {f"{name}_std": s for name, s in zip(network.unknowns, torch.cat(spreads).numpy().T, strict=True)}
+    return columns
+
+
+def _csv(columns: Mapping[str, Any]) -> str:
+    """No cell can act as a spreadsheet formula: numbers are numbers, and the rest starts with a bracket or letter."""
+    header = ",".join(name if name.isidentifier() else "\"'" + name.replace('"', '""') + '"' for name in columns)
+    cells = [map(_complex if column.dtype.kind == "c" else repr, column.tolist()) for column in columns.values()]
+    return "\n".join([header, *map(",".join, zip(*cells, strict=True)), ""])
+
+
+def _complex(value: complex) -> str:
+    return f"({value.real!r}{value.imag:+}j)"
