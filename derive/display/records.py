@@ -50,7 +50,7 @@ def _family(operator: Operator, family: Family) -> dict[str, Any]:
         "activations": [_texts(neuron) for neuron in neurons.fields],
         "priors": {weight.symbol.name: _prior(weight) for weight in neurons.weights},
         "root": family.root and {family.root.symbol.name: expression_text(family.root.polynomial)},
-        "neurons_of_root": family.root and [_texts(neuron) for neuron in family.neurons],
+        "neurons": [] if family.kind == "computed" else [_texts(neuron) for neuron in family.neurons],
         "conditions": [expression_text(condition) for condition in family.conditions],
         "region": family.region,
     }

@@ -21,7 +21,7 @@ def normalised(expression: Basic, values: Mapping[str, Expr]) -> Basic:
     for old in expression.free_symbols:
         name = declared_name(old.name.removesuffix("'")) + "'" * old.name.endswith("'")
         changes[old] = values.get(name, symbol(name))
-    return expression.xreplace(changes)
+    return expression.xreplace({old: new for old, new in changes.items() if old != new})
 
 
 def _exact(number: sympy.Float) -> Expr:

@@ -176,6 +176,19 @@ def test_activations(equation, activation, status):
     assert derive.verify(equation, activation=activation).status == status
 
 
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "u_xxxxx + u_x + 3 u",
+        "u_t + c u_x = a u_xx",
+        "3 u_xx + 2 u_xy + u_yy + u_x + 5 u",
+        "u_xx + u_yy = p_x; v_xx + v_yy = p_y; u_x + v_y",
+    ],
+)
+def test_derived_kernels_are_proved(equation):
+    assert derive.verify(equation, kernel=derive.activations(equation).kernel).status == "proved"
+
+
 def test_a_valid_kernel_outside_the_catalogue_is_undecided():
     verdict = derive.verify("u_t + 2 u_x", kernel=f"1/cosh{RIGHT}")
     assert verdict.status == "undecided"

@@ -23,6 +23,7 @@ ZEROS = [
     sympy.tanh(x / 3) - sympy.sinh(2 * x / 3) / (1 + sympy.cosh(2 * x / 3)),
     sin(x + pi / 3) - sin(x) / 2 - sqrt(3) * cos(x) / 2,
     exp(x / (x + 1)) - exp(1 - 1 / (x + 1)),
+    exp((x + 3) / (x + 33)) - sympy.E * exp(-30 / (x + 33)),
     x ** (a + 1) - x * exp(a * log(x)),
     log(6 * p * x) - log(2) - log(3) - log(p) - log(x),
     sqrt(k**2 * x**2 + k**2 * y**2) - Abs(k) * r,

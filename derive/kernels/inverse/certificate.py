@@ -4,7 +4,7 @@ import sympy
 from sympy import Expr, Matrix, Symbol
 
 from derive.kernels.inverse.catalogue import ENTRIES
-from derive.kernels.inverse.features import Feature
+from derive.kernels.inverse.features import Atom, Draw, Feature
 from derive.kernels.inverse.finite import finite_features
 from derive.kernels.inverse.radial import with_radials
 from derive.kernels.inverse.separation import Core, by_core
@@ -23,6 +23,8 @@ def certify(kernel: Matrix, region: Region) -> list[Feature]:
     pair = region.pair
     if strangers := [function for entry in kernel for function in unknown_functions(entry, pair.symbols)]:
         raise NoCertificate(f"nothing is known of where {strangers[0].func} is smooth")
+    if roots := kernel.atoms(sympy.CRootOf):
+        return _for_any_roots(kernel, roots, region)
     try:
         kernel = kernel.applyfunc(lambda entry: on_region(with_radials(entry, pair), region))
         for method in (_term_by_term, _features, _by_images):
@@ -31,6 +33,26 @@ def certify(kernel: Matrix, region: Region) -> list[Feature]:
         raise NoCertificate
     except Unsupported as reason:
         raise NoCertificate(str(reason)) from None
+
+
+def _for_any_roots(kernel: Matrix, roots: set[Expr], region: Region) -> list[Feature]:
+    """With symbols in place of indexed roots, on which SymPy is slow to decide anything."""
+    generic: dict[Expr, Expr] = {}
+    draws = []
+    for root in sympy.ordered(roots):
+        a, b = (
+            Draw((sympy.Dummy("r", real=True),), "fixed", (part(root, evaluate=False),))
+            for part in (sympy.re, sympy.im)
+        )
+        imaginary = 0 if root.is_real else sympy.I * b.symbol
+        generic |= {root: a.symbol + imaginary, sympy.conjugate(root, evaluate=False): a.symbol - imaginary}
+        draws += [a, b]
+    names = [draw.symbol for draw in draws]
+    region.sample = {**region.sample, **dict.fromkeys(names, sympy.S.One)}
+    features = certify(kernel.xreplace(generic), region)
+    if any(part.has(*names) for part in (*region.conditions, *region.needs)):
+        raise NoCertificate
+    return [feature.times(Atom("modes", sympy.S.One, sympy.S.Zero, tuple(draws))) for feature in features]
 
 
 def _term_by_term(kernel: Matrix, region: Region) -> list[Feature]:
@@ -77,7 +99,7 @@ def _features(kernel: Matrix, region: Region, depth: int = 0) -> list[Feature]:
 
 def _of_family(groups: dict[Core, Matrix], region: Region, depth: int) -> list[Feature]:
     if [core.expression for core in groups] == [1]:
-        return finite_features(*groups.values(), region)
+        return finite_features(next(iter(groups.values())), region)
     with region.attempt():
         return [feature for core, matrix in groups.items() for feature in _of_core(core, matrix, region, depth)]
     if depth:

@@ -20,7 +20,7 @@ class Draw:
     """The prior of one weight, or of several that lie on a sphere together. "gamma" has a shape and unit scale."""
 
     symbols: tuple[Symbol, ...]
-    law: Literal["normal", "uniform", "sphere", "gamma"]
+    law: Literal["normal", "uniform", "sphere", "gamma", "fixed"]
     arguments: tuple[Expr, ...]
 
     @classmethod

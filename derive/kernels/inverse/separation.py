@@ -59,7 +59,8 @@ def divided(matrix: Matrix, divisor: Expr, pair: Pair) -> Matrix | None:
 
 def bilinear(kernel: Matrix, pair: Pair) -> tuple[list[Expr], dict[tuple[int, int, int, int], Expr]]:
     """Functions m of the first point, and c such that entry (i, j) is the sum of c[a, i, b, j] m_a(x) m_b(x')."""
-    ring, coefficients = Ring(keep=KNOWN), {}
+    ring = Ring(keep=KNOWN)
+    coefficients: dict[tuple[int, int, int, int], Expr] = {}
     index: dict[frozenset, int] = {}
     functions: list[Expr] = []
 
@@ -91,7 +92,8 @@ def _with_moduli(constant: Expr) -> Expr:
 
 
 def _core(factors: Sequence[Expr], pair: Pair) -> Core:
-    exponent, powers, radials = sympy.S.Zero, {}, []
+    exponent, radials = sympy.S.Zero, []
+    powers: dict[Expr, Expr] = {}
     for factor in factors:
         base, power = factor.as_base_exp()
         if base is sympy.E:

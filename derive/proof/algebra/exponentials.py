@@ -16,6 +16,7 @@ class ExponentialTower(Tower):
     def __init__(self) -> None:
         super().__init__()
         self.pi = Element.variable(self.adjoin(Generator(sympy.pi, lambda _: ZERO)))
+        self._unknown = self.adjoin(Generator(sympy.Dummy(), lambda _: ZERO))
         [half_turn] = (IMAGINARY_UNIT * self.pi).terms
         self._exponentials: dict[Monomial, int] = {half_turn: MINUS_ONE}
         self._bases: list[tuple[Element, int, Element]] = []
@@ -89,14 +90,23 @@ class ExponentialTower(Tower):
         return index, as_variable
 
     def _familiar(self, exponent: Element) -> Element:
-        """An equal exponent that was met before, if there is one."""
+        """In terms of an exponent that was met before, if they differ by a sign and a rational number."""
         if self._is_fractional(exponent):
             for known in self._fractional_exponents:
                 for candidate in (known, -known):
-                    if self._equal(candidate, exponent):
-                        return candidate
+                    if (gap := self._as_constant(exponent - candidate)) is not None:
+                        return candidate + gap
             self._fractional_exponents.append(exponent)
         return exponent
+
+    def _as_constant(self, element: Element) -> Element | None:
+        """One coefficient of element - c, cleared of denominators, proposes the rational number c."""
+        cleared = next(self.remainders(element - Element.variable(self._unknown)), ZERO).coefficients(self._unknown)
+        if 1 not in cleared:
+            return None
+        monomial, scale = next(iter(cleared[1].terms.items()))
+        constant = Element.constant(-Fraction(cleared.get(0, ZERO).terms.get(monomial, 0)) / scale)
+        return constant if self.vanishes(element - constant) else None
 
     def _exp_of_term(self, monomial: Monomial, coefficient: Rational) -> Element:
         if monomial not in self._exponentials:

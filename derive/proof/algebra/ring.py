@@ -65,7 +65,7 @@ class Ring(ExponentialTower):
                 return self._conjugate(e.args[0])
             case sympy.CRootOf():
                 return self._root(e, e.poly.as_expr(), e.poly.gen)
-        if isinstance(e, self._keep):
+        if e.func in self._keep:
             return self._application(e) if all(isinstance(part, Expr) for part in e.args) else self._opaque(e)
         if (simpler := rewritten(e)) != e:
             return self.read(simpler)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -21,6 +22,7 @@ _ARITHMETIC: dict[type, Callable[..., Number]] = {
     sympy.Mul: lambda *factors: mpmath.fprod(factors),
     sympy.Pow: pow,
     sympy.Abs: abs,
+    sympy.conjugate: mpmath.conj,
 }
 _AGREEMENT = 1e-10
 _PRIME = 1009
@@ -68,7 +70,7 @@ def _value(node: Expr, known: dict[Expr, Number]) -> Number:
         elif function := _in_mpmath(node):
             known[node] = function(*(_value(part, known) for part in node.args))
         elif isinstance(node, sympy.CRootOf):
-            known[node] = node.eval_approx(mpmath.mp.dps, return_mpmath=True)
+            known[node] = _root_value(node, mpmath.mp.dps)
         elif node.has(sympy.Integral, sympy.Sum):
             raise NoValue
         else:
@@ -77,8 +79,13 @@ def _value(node: Expr, known: dict[Expr, Number]) -> Number:
     return known[node]
 
 
+@lru_cache(maxsize=256)
+def _root_value(root: sympy.CRootOf, digits: int) -> Number:
+    return root.eval_approx(digits, return_mpmath=True)
+
+
 def _in_mpmath(node: Expr) -> Callable[..., Number] | None:
-    if isinstance(node, (*KNOWN, sympy.sign)):
+    if node.func in (*KNOWN, sympy.sign):
         return getattr(mpmath, node.func.__name__, None)
     return _ARITHMETIC.get(node.func)
 

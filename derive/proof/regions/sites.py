@@ -45,7 +45,7 @@ class Sites:
         offsets = [generic(generator, first, -1, 1) for _ in range(count)]
         watched = [locus.where for locus in self.loci if locus not in self.diagonal_loci]
         for _ in range(20):
-            points = [{**site, **{x: site[x] + spread * offset[x] for x in first}} for offset in offsets]
+            points: list[Point] = [{**site, **{x: site[x] + spread * offset[x] for x in first}} for offset in offsets]
             pairs = [self.joined(a, b) for a, b in zip(points + points, points + points[::-1], strict=True)]
             if all(_keeps_sign(where, site, pairs) for where in watched if where.free_symbols & {*first, *second}):
                 break

@@ -9,6 +9,7 @@ from sympy import Matrix
 from derive.kernels.inverse.certificate import certify
 from derive.kernels.inverse.features import Feature, Mercer
 from derive.operator import Operator
+from derive.proof.regions.branches import on_region
 from derive.proof.regions.loci import basic_form, unknown_functions
 from derive.proof.regions.numerics import Point, sign_at
 from derive.proof.regions.points import Pair, is_real
@@ -62,7 +63,9 @@ class KernelChecks:
         if not self.features:
             return None
         taken = [*self.operator.coords, *self.operator.unknowns, *map(str, self.sites.parameters)]
-        return Mercer.of(self.features, self.pair, all(map(is_real, self.kernel)), taken)
+        return Mercer.of(
+            self.features, self.pair, not self.kernel.has(sympy.CRootOf) and all(map(is_real, self.kernel)), taken
+        )
 
     @cached_property
     def _probe(self) -> Probe:
@@ -111,19 +114,29 @@ class KernelChecks:
         return refuted_or_open(HERMITIAN, self._search(self._probe.asymmetry), "symmetry was not proved")
 
     def _definite(self, could_hold: bool) -> Check:
-        if self.region and not self.region.needs:
-            known = ", ".join(dict.fromkeys(atom.name for feature in self.features for atom in feature.atoms))
-            grounds = f"known kernels ({known}) with" if known else f"rank {len(self.features)}, with"
-            return Check(Step(DEFINITE, True, f"{grounds} an exact semidefinite matrix of weights"))
         if not could_hold:
             return Check(Step(DEFINITE, None, "only a smooth Hermitian kernel is tested"))
-        if self.region:
-            needs = self.region.needs
+        if not self.region:
+            witness = self._search(self._probe.negative_eigenvalue)
+            if witness or not self._find_among_derived():
+                return refuted_or_open(DEFINITE, witness, f"no Gram matrix refutes it, but {self._obstacle}")
+        if needs := self.region and self.region.needs:
             settings = [s for s in self.sites.settings if any(sign_at(need, s) < 0 for need in needs)]
             witness = self._search(self._probe.negative_eigenvalue, settings)
             return refuted_or_open(DEFINITE, witness, "it depends on the sign of a weight")
-        witness = self._search(self._probe.negative_eigenvalue)
-        return refuted_or_open(DEFINITE, witness, f"no Gram matrix refutes it, but {self._obstacle}")
+        known = ", ".join(dict.fromkeys(atom.name for feature in self.features for atom in feature.atoms))
+        grounds = f"known kernels ({known}) with" if known else f"rank {len(self.features)}, with"
+        return Check(Step(DEFINITE, True, f"{grounds} an exact semidefinite matrix of weights"))
+
+    def _find_among_derived(self) -> bool:
+        from derive.kernels.inverse.derived import derived_features
+
+        if self.residual is None and not any(self.pair.varies(locus.where) for locus in self.sites.loci):
+            region = Region(self.pair, self.sites.regions(self.sites.settings[0])[0], self.operator.parameters)
+            with region.attempt():
+                kernel = self.kernel.applyfunc(lambda entry: on_region(entry, region))
+                self.region, self.features = region, derived_features(self.operator, kernel, region)
+        return self.region is not None
 
     def _boogaart(self, equation: Step, smooth: Step) -> Check:
         if smooth.holds is False:

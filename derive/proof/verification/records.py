@@ -1,5 +1,6 @@
 """Proofs as JSON. Checking one again trusts nothing in it: the formulas are read from their text and proved afresh."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -27,6 +28,7 @@ from derive.proof.zero import annihilates, is_zero
 from derive.syntax import parse, read_expression, read_matrix
 from derive.syntax.printing import expression_text
 
+_IMPLICIT = re.compile(r"\b(Integral|RootSum|CRootOf|root_of|re|im|conjugate)\(")
 _NOT_A_PROOF = "this is not a saved proof; save one with `nullbasis verify ... --json` or `nullbasis derive ... --json`"
 
 
@@ -118,27 +120,31 @@ def _of_derivation(saved: Mapping[str, Any], operator: Operator) -> Iterator[Ste
         raise Error(f"it has no families, so {_NOT_A_PROOF}")
     for family in families:
         yield _of_family(family, operator)
-    for text in saved.get("basis") or () if not any(family.get("root") for family in families) else ():
-        yield _obeys(f"O φ = 0 for {text}", operator, [text])
-    if isinstance(kernel := saved.get("kernel"), str) and not any(name in kernel for name in _UNREADABLE):
-        yield _obeys("O_x k = 0", operator, [kernel])
+    if basis := _plain(saved.get("basis") or []):
+        yield _obeys("O φ = 0 for the basis", operator, basis)
+    if kernel := _plain([saved["kernel"]] if saved.get("kernel") else []):
+        yield _obeys("O_x k = 0", operator, kernel)
     if particular := saved.get("particular"):
         sides = zip(operator.apply(list(_read(particular, operator))), operator.sources, strict=True)
         holds = all(is_zero(left - right) for left, right in sides)
         yield Step("O u = f for the particular solution", holds or None, _reduced(holds))
 
 
-_UNREADABLE = ("Integral(", "RootSum(", "CRootOf(", "root_of(")
-"""A kernel that is a sum or integral over the neurons obeys the equation because they do."""
+def _plain(formulas: Any) -> list[Any]:
+    """Those that are written out. The others are sums, integrals or real parts of neurons, and obey O as those do."""
+    if not isinstance(formulas, list):
+        raise Error(f"formulas should stand in a list, so {_NOT_A_PROOF}")
+    return [formula for formula in formulas if not _IMPLICIT.search(str(formula))]
 
 
 def _of_family(family: Any, operator: Operator) -> Step:
     claim = f"O φ = 0 for the {_field(family, 'name', str)}"
     if family.get("kind") == "computed":
         return Step(claim, None, "a computed basis has a measured residual, and no proof")
-    if not family.get("root"):
-        return _obeys(claim, operator, _field(family, "activations", list))
-    return _obeys(claim, operator, _field(family, "neurons_of_root", list), _field(family, "root", dict))
+    neurons = _field(family, "neurons", list)
+    if family.get("root"):
+        return _obeys(claim, operator, neurons, _field(family, "root", dict))
+    return _obeys(claim, operator, neurons + _plain(family.get("activations")))
 
 
 def _obeys(claim: str, operator: Operator, texts: list[Any], roots: Mapping[str, Any] | None = None) -> Step:
