@@ -11,9 +11,11 @@ import typer
 
 from codegen.cli import output
 from codegen.cli.commands.derive import derive
+from codegen.cli.commands.diagnose import diagnose
 from codegen.cli.commands.example import example
 from codegen.cli.commands.fit import fit
 from codegen.cli.commands.generate import generate
+from codegen.cli.commands.kernel import kernel
 from codegen.cli.commands.predict import predict
 from codegen.cli.commands.verify import verify
 from derive import Error
@@ -25,19 +27,20 @@ COMMANDS = (
     fit,
     predict,
     verify,
+    kernel,
+    diagnose,
 )
 
 REFUSED, FAULT = 2, 70
 _OPTION = re.compile(r"--[a-z][-a-z]*(=.*)?|--|-[a-zA-Z]", re.DOTALL)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command line and return its exit status."""
+def run(arguments: Sequence[str] | None) -> int:
     arguments = [_shielded(argument) for argument in (sys.argv[1:] if arguments is None else arguments)]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        typer.main.get_command(_app()).main(arguments or ["--help"], prog_name="nullbasis")
+        typer.main.get_command(_app(arguments)).main(arguments or ["--help"], prog_name="nullbasis")
     except SystemExit as end:
         return int(end.code or 0)
     except Exception as error:
@@ -65,7 +68,8 @@ def _explained(error: Exception) -> tuple[str, int]:
     return f"{type(error).__name__}: {error}\n{advice}", FAULT
 
 
-def _app() -> typer.Typer:
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that is called for, since Typer takes a while over each."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode="markdown",
@@ -73,7 +77,7 @@ def _app() -> typer.Typer:
         epilog="Exit status: 0 for success or proved, 1 for refuted or undecided, 2 for refused input.",
     )
     app.callback()(_overview)
-    for command in COMMANDS:
+    for command in [command for command in COMMANDS if command.__name__ in arguments[:1]] or COMMANDS:
         app.command()(command)
     return app
 

@@ -3,17 +3,28 @@
 All rules of a stage contribute, and the first stage that gives a proved family wins.
 """
 
+from importlib import import_module
+
 from derive.rules.constant.modes import constant_ode
 from derive.rules.constant.partial import constant_pde
-from derive.rules.ode import closed_form_ode
-from derive.rules.proposal import Rule
+from derive.rules.proposal import Proposal, Request, Rule
 from derive.rules.systems import constant_system
-from derive.rules.variable import change_of_variables, characteristics, separation_of_variables
+
+
+def _deferred(package: str, name: str) -> Rule:
+    """A rule that is imported when it is first tried, so that the later stages do not slow the start."""
+
+    def rule(request: Request) -> Proposal:
+        return getattr(import_module(f"derive.rules.{package}"), name)(request)
+
+    rule.__name__ = name
+    return rule
+
 
 STAGES: tuple[tuple[Rule, ...], ...] = (
     (constant_ode, constant_pde, constant_system),
-    (closed_form_ode,),
-    (characteristics,),
-    (change_of_variables,),
-    (separation_of_variables,),
+    (_deferred("ode", "closed_form_ode"),),
+    (_deferred("variable", "characteristics"),),
+    (_deferred("variable", "change_of_variables"),),
+    (_deferred("variable", "separation_of_variables"),),
 )
