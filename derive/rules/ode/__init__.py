@@ -1,7 +1,7 @@
 """Linear ODEs with variable coefficients, solved in closed form by transformation.
 
-`substitution` makes the coefficients rational, `constructions` solves the result, and `selection` picks the basis
-that suits the interval.
+`variables` makes the coefficients rational, `constructions` solves the result with the tools of `algebra`, and
+`choice` picks the basis that suits the interval.
 """
 
 from derive.rules.ode.rule import closed_form_ode

@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
+from derive.rules.ode.algebra.rational import leaves
 from derive.rules.ode.branches import plain
-from derive.rules.ode.rational import leaves
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from sympy import Expr, S
 from derive.rules.ode.basis import Basis, nonzero
 from derive.rules.ode.branches import Site
 from derive.rules.ode.constructions import rational_bases
-from derive.rules.ode.factor import integrating_factor
 from derive.rules.ode.obstacles import obstacles
-from derive.rules.ode.substitution import RationalForm, rational_forms
+from derive.rules.ode.variables.factor import integrating_factor
+from derive.rules.ode.variables.substitution import RationalForm, rational_forms
 from derive.rules.proposal import Declined
 
 

@@ -7,14 +7,17 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from derive.deadline import OutOfTime, time_limit
 from derive.family import Part
 from derive.rules.ode.basis import nonzero, without_implied
-from derive.rules.ode.interval import Interval, Smoothness
+from derive.rules.ode.choice.interval import Interval, Smoothness
+from derive.rules.ode.choice.selection import Choice, choose
 from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
-from derive.rules.ode.selection import Choice, choose
 from derive.rules.ode.zeros import Span
 from derive.rules.proposal import Declined
 from derive.syntax.printing import expression_text
+
+_SURVEY_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,24 @@ def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | N
         raise Declined("the equation has no derivative")
     if not all(is_understood(c, variable) for c in exact):
         raise Declined("a coefficient holds a function for which there is no construction")
-    where = Interval.of(exact, variable, interval if interval and interval[0] < interval[1] else None)
-    if not where.has_real_coefficients and not any(c.has(sympy.I) for c in exact):
-        raise Declined("a root or logarithm in the coefficients is not real on the interval")
+    where = _interval(exact, variable, interval)
     choice = choose(where)
     basis = choice.basis.provided(nonzero(sympy.factor_terms(exact[-1]).as_independent(variable, as_Add=False)[0]))
     conditions, neurons = without_implied(basis.conditions), choice.neurons
     region = _region(choice, where)
     return Solutions(basis.solutions, neurons.profiles, neurons.part, conditions, region, basis.method, len(exact) - 1)
+
+
+def _interval(coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> Interval:
+    try:
+        with time_limit(_SURVEY_SECONDS):
+            interval = Interval.of(coefficients, x, span if span and span[0] < span[1] else None)
+            is_real = interval.has_real_coefficients
+    except OutOfTime:
+        raise Declined(f"its singular points were not found within {_SURVEY_SECONDS:g} s") from None
+    if not is_real and not any(c.has(sympy.I) for c in coefficients):
+        raise Declined("a root or logarithm in the coefficients is not real on the interval")
+    return interval
 
 
 def _region(choice: Choice, interval: Interval) -> str:

@@ -7,13 +7,18 @@ from itertools import permutations
 import sympy
 from sympy import Expr, S
 
+from derive.rules.ode.algebra.characteristic import characteristic_roots
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.frames import quotients
+from derive.rules.ode.algebra.local import (
+    indicial_coefficients,
+    irregular_places,
+    is_singular_at_infinity,
+    singular_count,
+)
+from derive.rules.ode.algebra.rational import T, degree, factored, leading
 from derive.rules.ode.branches import Site, constant_root
-from derive.rules.ode.characteristic import characteristic_roots
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.frames import quotients
-from derive.rules.ode.hypergeometric import Hypergeometric
-from derive.rules.ode.local import indicial_coefficients, irregular_places, is_singular_at_infinity, singular_count
-from derive.rules.ode.rational import T, degree, factored, leading
+from derive.rules.ode.constructions.hypergeometric import Hypergeometric
 
 
 @dataclass(frozen=True)

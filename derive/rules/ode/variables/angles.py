@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import sympy
 from sympy import Dummy, Expr, cos, cosh, exp, sin, sinh, tan, tanh
 
-from derive.rules.ode.generators import Generator, Naming
-from derive.rules.ode.rational import T
+from derive.rules.ode.algebra.rational import T
+from derive.rules.ode.variables.generators import Generator, Naming
 
 Multiples = Mapping[Expr, tuple[int, Expr]]
 

@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from derive.rules.ode.interval import Interval, typical
+from derive.rules.ode.choice.interval import Interval, typical
 from derive.rules.ode.zeros import compiled
 
 _LARGEST = 1e150

@@ -8,12 +8,12 @@ from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 from sympy.polys.matrices import DomainMatrix
 
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.exponential import Exponential, exponential_solutions
+from derive.rules.ode.algebra.quadrature import integral
+from derive.rules.ode.algebra.rational import Fraction, factored, leading, slope
+from derive.rules.ode.algebra.rational_integral import rational_integral
 from derive.rules.ode.basis import Basis, nonzero
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.exponential import Exponential, exponential_solutions
-from derive.rules.ode.quadrature import integral
-from derive.rules.ode.rational import Fraction, factored, leading, slope
-from derive.rules.ode.rational_integral import rational_integral
 
 Solver = Callable[[Ode], Iterator[Basis]]
 

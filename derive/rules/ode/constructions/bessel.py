@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, Rational
 
+from derive.rules.ode.algebra.rational import T
 from derive.rules.ode.basis import Basis
 from derive.rules.ode.branches import Site
-from derive.rules.ode.hypergeometric import Hypergeometric
-from derive.rules.ode.rational import T
+from derive.rules.ode.constructions.hypergeometric import Hypergeometric
 
 _MAX_RAISES = 12
 """Past this the elementary form is longer than the Bessel function, and cancels badly."""

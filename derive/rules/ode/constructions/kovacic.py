@@ -9,14 +9,15 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr, S
 
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.exponential import Exponential, exponential_solutions
+from derive.rules.ode.algebra.quadrature import integral
+from derive.rules.ode.algebra.rational import Fraction, centroid, compose, degree, factored, is_constant, leading, slope
+from derive.rules.ode.algebra.wronskian import gauge
 from derive.rules.ode.basis import Basis, nonzero
-from derive.rules.ode.branches import Site, constant_root, looks_negative
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.exponential import Exponential, exponential_solutions
-from derive.rules.ode.quadrature import integral
-from derive.rules.ode.rational import Fraction, centroid, compose, degree, factored, is_constant, leading, slope
-from derive.rules.ode.symmetric import symmetric_power
-from derive.rules.ode.wronskian import gauge
+from derive.rules.ode.branches import Site
+from derive.rules.ode.constructions.symmetric import symmetric_power
+from derive.rules.ode.waves import waves
 
 
 def by_conjugate_pair(ode: Ode) -> Iterator[Basis]:
@@ -29,22 +30,6 @@ def by_conjugate_pair(ode: Ode) -> Iterator[Basis]:
             basis = Basis(pair, "Kovacic's method", nonzero(scale, factored(leading(square))))
             yield basis.times(gauge(ode, S.One) * site.raised(factored(square), -S.One / 4))
             return
-
-
-def waves(square: Expr, phase: Expr) -> tuple[Expr, Expr]:
-    """Solutions of Y'' = square Y, at `phase`."""
-    if looks_negative(square):
-        angle = constant_root(-square) * phase
-        return sympy.cos(angle), sympy.sin(angle)
-    return growth(constant_root(square), phase), growth(-constant_root(square), phase)
-
-
-def growth(rate: Expr, phase: Expr) -> Expr:
-    """exp(rate * phase), with powers for the logarithms."""
-    parts = [term.as_independent(sympy.log, as_Add=False) for term in sympy.Add.make_args(phase)]
-    return sympy.Mul(
-        *(f.args[0] ** (rate * c) if isinstance(f, sympy.log) else sympy.exp(rate * c * f) for c, f in parts)
-    )
 
 
 def _phase(square: Fraction, site: Site) -> Expr:

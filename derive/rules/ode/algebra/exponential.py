@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.local import behaviours, falling
-from derive.rules.ode.rational import Fraction, cleared, from_terms, integer, power, relations, slope
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.local import behaviours, falling
+from derive.rules.ode.algebra.rational import Fraction, cleared, from_terms, integer, power, relations, slope
 
 MAX_DEGREE = 24
 """Of the polynomial factor. Past it, hypergeometric functions are both shorter and better conditioned."""

@@ -8,11 +8,11 @@ import sympy
 from sympy import Expr, S
 
 from derive.functions import hyperu
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.rational import T
+from derive.rules.ode.algebra.wronskian import gauge
 from derive.rules.ode.basis import Basis, fractional, no_pole_of_gamma, nonzero
 from derive.rules.ode.branches import Site, plain
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.rational import T
-from derive.rules.ode.wronskian import gauge
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from itertools import chain
 import sympy
 from sympy import Expr
 
+from derive.rules.ode.algebra.equation import Ode, monic, rewritten
+from derive.rules.ode.algebra.rational import Fraction, T, integer
 from derive.rules.ode.branches import Powers, Site
-from derive.rules.ode.equation import Ode, monic, rewritten
-from derive.rules.ode.generators import Generator
-from derive.rules.ode.rational import Fraction, T, integer
-from derive.rules.ode.tower import Tower, towers
+from derive.rules.ode.variables.generators import Generator
+from derive.rules.ode.variables.tower import Tower, towers
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,8 @@ class Substitution:
         if sympy.E in powers:
             powers[sympy.E] = powers[sympy.E].as_independent(self.site.variable, as_Add=True)[1]
         # Under an integer exponent the sign of a base is only a matter of looks.
-        return sympy.Mul(
-            *(self.site.joined({self.site.upright(b) if e.is_Integer else b: e}) for b, e in powers.items())
-        )
+        upright = [{self.site.upright(base) if e.is_Integer else base: e} for base, e in powers.items()]
+        return sympy.Mul(*map(self.site.joined, upright))
 
     def _join(self, powers: Powers, first: Expr, second: Expr, product: Expr) -> None:
         one, two = (next((base for base in powers if base in (f, -f)), None) for f in (first, second))

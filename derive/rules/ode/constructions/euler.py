@@ -6,13 +6,11 @@ from math import prod
 import sympy
 from sympy import Expr
 
-from derive.rules.ode.basis import Basis, nonzero
-from derive.rules.ode.characteristic import characteristic_roots
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.frames import frames
-from derive.rules.ode.kovacic import growth, waves
-from derive.rules.ode.local import on_powers, singular_count
-from derive.rules.ode.rational import (
+from derive.rules.ode.algebra.characteristic import characteristic_roots
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.frames import frames
+from derive.rules.ode.algebra.local import on_powers, singular_count
+from derive.rules.ode.algebra.rational import (
     Fraction,
     Polynomial,
     T,
@@ -23,7 +21,9 @@ from derive.rules.ode.rational import (
     leading,
     slope,
 )
-from derive.rules.ode.wronskian import gauge
+from derive.rules.ode.algebra.wronskian import gauge
+from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.waves import growth, waves
 
 
 def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:

@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.rules.ode.branches import Site
-from derive.rules.ode.frobenius import regular_count
+from derive.rules.ode.choice.frobenius import regular_count
 from derive.rules.ode.obstacles import Obstacle, obstacles, vanishing_factors
 from derive.rules.ode.zeros import Span, exact_zero, tolerance, zeros
 from derive.rules.proposal import Declined

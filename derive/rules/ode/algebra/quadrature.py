@@ -11,9 +11,8 @@ from math import prod
 import sympy
 from sympy import Expr, S
 
-from derive.rules.ode.branches import Site, constant_root, looks_negative
-from derive.rules.ode.exponential import MAX_DEGREE, Exponential
-from derive.rules.ode.rational import (
+from derive.rules.ode.algebra.exponential import MAX_DEGREE, Exponential
+from derive.rules.ode.algebra.rational import (
     Fraction,
     Polynomial,
     centroid,
@@ -28,7 +27,8 @@ from derive.rules.ode.rational import (
     roots,
     slope,
 )
-from derive.rules.ode.rational_integral import NoClosedForm, RationalIntegral, rational_integral
+from derive.rules.ode.algebra.rational_integral import NoClosedForm, RationalIntegral, rational_integral
+from derive.rules.ode.branches import Site, constant_root, looks_negative
 
 Terms = list[tuple[Fraction, Expr]]
 """A sum of rational functions times other functions."""

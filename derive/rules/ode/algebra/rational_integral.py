@@ -7,8 +7,7 @@ from math import prod
 import sympy
 from sympy import Expr
 
-from derive.rules.ode.branches import Site, constant_root, looks_negative
-from derive.rules.ode.rational import (
+from derive.rules.ode.algebra.rational import (
     Fraction,
     Polynomial,
     degree,
@@ -21,6 +20,7 @@ from derive.rules.ode.rational import (
     slope,
     terms,
 )
+from derive.rules.ode.branches import Site, constant_root, looks_negative
 
 
 class NoClosedForm(Exception):

@@ -6,16 +6,16 @@ from itertools import chain
 import sympy
 from sympy import S
 
+from derive.rules.ode.algebra.characteristic import characteristic_roots
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.frames import frames
+from derive.rules.ode.algebra.local import irregular_places, on_powers
+from derive.rules.ode.algebra.rational import cleared, degree, factored, is_constant, leading, terms
 from derive.rules.ode.basis import Basis
-from derive.rules.ode.bessel import familiar_bases
 from derive.rules.ode.branches import constant_root
-from derive.rules.ode.characteristic import characteristic_roots
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.frames import frames
-from derive.rules.ode.gauss import gauss_matches
-from derive.rules.ode.hypergeometric import Hypergeometric, series_bases
-from derive.rules.ode.local import irregular_places, on_powers
-from derive.rules.ode.rational import cleared, degree, factored, is_constant, leading, terms
+from derive.rules.ode.constructions.bessel import familiar_bases
+from derive.rules.ode.constructions.gauss import gauss_matches
+from derive.rules.ode.constructions.hypergeometric import Hypergeometric, series_bases
 
 
 def by_bessel_functions(ode: Ode) -> Iterator[Basis]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from sympy import S
 
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.rational import Fraction, slope
+from derive.rules.ode.algebra.wronskian import gauge
 from derive.rules.ode.basis import Basis
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.rational import Fraction, slope
-from derive.rules.ode.reduction import Solver
-from derive.rules.ode.wronskian import gauge
+from derive.rules.ode.constructions.reduction import Solver
 
 
 def symmetric_power(r: Fraction, m: int) -> list[Fraction]:

@@ -3,9 +3,9 @@
 import sympy
 from sympy import Expr
 
+from derive.rules.ode.algebra.rational import Polynomial, T, centroid, compose, factored, factors, leading
+from derive.rules.ode.algebra.rational_integral import NoClosedForm
 from derive.rules.ode.branches import constant_root
-from derive.rules.ode.rational import Polynomial, T, centroid, compose, factored, factors, leading
-from derive.rules.ode.rational_integral import NoClosedForm
 
 
 def characteristic_roots(polynomial: Polynomial) -> list[Expr]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import gcd, prod
 
-from derive.rules.ode.equation import Ode, rewritten
-from derive.rules.ode.local import falling, indicial_polynomial, irregular_places, singular_count
-from derive.rules.ode.rational import Fraction, Polynomial, centroid, compose, degree, power
+from derive.rules.ode.algebra.equation import Ode, rewritten
+from derive.rules.ode.algebra.local import falling, indicial_polynomial, irregular_places, singular_count
+from derive.rules.ode.algebra.rational import Fraction, Polynomial, centroid, compose, degree, power
 
 
 @dataclass(frozen=True)

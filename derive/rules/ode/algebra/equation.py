@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.rules.ode.algebra.rational import FracField, Fraction, Polynomial, compose, factors, slope
 from derive.rules.ode.branches import Site
-from derive.rules.ode.rational import FracField, Fraction, Polynomial, compose, factors, slope
 
 Coefficients = tuple[Fraction, ...]
 """Of y, y', y'', ..."""

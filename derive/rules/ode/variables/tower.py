@@ -8,8 +8,9 @@ from sympy import Expr, Symbol
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from derive.rules.ode import angles
-from derive.rules.ode.generators import (
+from derive.rules.ode.algebra.rational import Fraction, Polynomial, T, leaves, power, to_field
+from derive.rules.ode.variables import angles
+from derive.rules.ode.variables.generators import (
     Generator,
     Naming,
     commensurable,
@@ -18,7 +19,6 @@ from derive.rules.ode.generators import (
     powers,
     with_shared_bases,
 )
-from derive.rules.ode.rational import Fraction, Polynomial, T, leaves, power, to_field
 from derive.rules.proposal import Declined
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import prod
 
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.rational import (
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.rational import (
     Fraction,
     Polynomial,
     centroid,

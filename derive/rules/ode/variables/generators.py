@@ -8,7 +8,7 @@ from math import lcm
 import sympy
 from sympy import Dummy, Expr, S, Symbol
 
-from derive.rules.ode.rational import T
+from derive.rules.ode.algebra.rational import T
 from derive.rules.proposal import Declined
 
 _SMALL = 16

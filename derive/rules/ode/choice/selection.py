@@ -9,8 +9,8 @@ from sympy.polys.polyerrors import HeuristicGCDFailed
 
 from derive.deadline import OutOfTime, time_limit
 from derive.rules.ode.basis import Basis
-from derive.rules.ode.interval import Interval, Smoothness
-from derive.rules.ode.neurons import Neurons, neurons
+from derive.rules.ode.choice.interval import Interval, Smoothness
+from derive.rules.ode.choice.neurons import Neurons, neurons
 from derive.rules.ode.search import bases
 from derive.rules.proposal import Declined
 
@@ -83,7 +83,7 @@ def _judged(basis: Basis, interval: Interval) -> Choice:
 
 def _check_apart(solutions: Sequence[Expr], interval: Interval) -> None:
     """Reduction of order can give several solutions the same leading terms at a singular point."""
-    from derive.rules.ode.samples import are_nearly_dependent  # NumPy is slow to import
+    from derive.rules.ode.choice.samples import are_nearly_dependent  # NumPy is slow to import
 
     if are_nearly_dependent(solutions, interval):
         raise Declined("the solutions of its closed form agree to too many digits; give an interval")

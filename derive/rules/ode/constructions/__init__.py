@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.rational_integral import NoClosedForm
 from derive.rules.ode.basis import Basis
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.euler import by_characteristic_roots
-from derive.rules.ode.kovacic import by_conjugate_pair
-from derive.rules.ode.pullbacks import by_bessel_functions, by_hypergeometric_series
-from derive.rules.ode.rational_integral import NoClosedForm
-from derive.rules.ode.reduction import by_first_integral, by_reduction
-from derive.rules.ode.symmetric import by_symmetric_power
+from derive.rules.ode.constructions.euler import by_characteristic_roots
+from derive.rules.ode.constructions.kovacic import by_conjugate_pair
+from derive.rules.ode.constructions.pullbacks import by_bessel_functions, by_hypergeometric_series
+from derive.rules.ode.constructions.reduction import by_first_integral, by_reduction
+from derive.rules.ode.constructions.symmetric import by_symmetric_power
 
 
 def rational_bases(ode: Ode) -> Iterator[Basis]:

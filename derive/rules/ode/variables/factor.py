@@ -7,12 +7,12 @@ import sympy
 from sympy import Expr
 
 from derive.deadline import OutOfTime, time_limit
+from derive.rules.ode.algebra.rational_integral import NoClosedForm, rational_integral
 from derive.rules.ode.branches import Site
-from derive.rules.ode.kovacic import growth
 from derive.rules.ode.obstacles import is_understood
-from derive.rules.ode.rational_integral import NoClosedForm, rational_integral
-from derive.rules.ode.substitution import rational_forms
-from derive.rules.ode.tower import towers
+from derive.rules.ode.variables.substitution import rational_forms
+from derive.rules.ode.variables.tower import towers
+from derive.rules.ode.waves import growth
 from derive.rules.proposal import Declined
 
 _INTEGRATION_SECONDS = 1.5

@@ -3,9 +3,9 @@
 import sympy
 from sympy import Expr, S
 
-from derive.rules.ode.equation import Ode
-from derive.rules.ode.rational import T
-from derive.rules.ode.rational_integral import rational_integral
+from derive.rules.ode.algebra.equation import Ode
+from derive.rules.ode.algebra.rational import T
+from derive.rules.ode.algebra.rational_integral import rational_integral
 
 
 def gauge(ode: Ode, wronskian: Expr, variable: Expr = T) -> Expr:

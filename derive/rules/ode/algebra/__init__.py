@@ -1,0 +1,1 @@
+"""Rational functions, equations with rational coefficients, their singular points, and integrals."""

@@ -1,0 +1,1 @@
+"""Which of an equation's bases serves the user's interval."""

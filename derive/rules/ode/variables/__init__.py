@@ -1,0 +1,1 @@
+"""Changes of variable that make the coefficients rational."""
