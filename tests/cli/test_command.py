@@ -1,0 +1,136 @@
+"""derive, generate, fit, predict and example, and what surrounds every command."""
+
+import io
+import json
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from codegen.cli import main
+from codegen.cli.app import COMMANDS
+from codegen.cli.reports import with_error
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        found = main(arguments)
+        printed = capsys.readouterr()
+        assert found == status, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def swing(tmp_path):
+    t = np.linspace(0, 3, 120)
+    u = np.cos(5 * t) + np.random.default_rng(0).normal(0, 0.01, len(t))
+    rows = "".join(f"{a};{b}\n" for a, b in zip(t, u, strict=True)).replace(".", ",")
+    (tmp_path / "swing.csv").write_text("Time [s];u [m]\n" + rows)
+    return "swing.csv"
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.__name__)
+def test_every_command_has_help_json_and_set(run, command):
+    assert command.__name__ in run().out
+    text = run(command.__name__, "-h").out
+    assert "--json" in text and "--set" in text
+
+
+def test_derive_starts_without_torch_or_numpy():
+    script = "import sys; from codegen.cli import main; main(); print({'torch', 'numpy'} & set(sys.modules))"
+    printed = subprocess.run([sys.executable, "-c", script, "derive", "u_t = u_xx"], capture_output=True, check=True)
+    assert b"Kernel" in printed.stdout and printed.stdout.strip().endswith(b"set()")
+
+
+def test_derive_with_a_leading_minus_and_options(run):
+    record = json.loads(run("derive", "-Δu=k^2u", "--set", "k=2", "--coords", "x", "--json").out)
+    assert (record["status"], sorted(record["basis"])) == ("proved", ["cos(2*x)", "sin(2*x)"])
+    assert r"\begin{aligned}" in run("derive", "-u_xx", "--latex").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["derive", "u_t + u u_x"], "not linear"),
+        (["derive", "u_t = kappa u_xx", "--set", "k=1"], "no parameter k; its parameters are: kappa"),
+        (["derive", "u_t = k u_xx", "--set", "k"], "--set k=2"),
+        (["derive", "u_t = k u_xx", "--set", "k=0,5"], "decimal"),
+        (["derive", "u_t = k u_xx", "--set", "k=1,k=2"], "twice"),
+        (["derive", "u_x = u", "--domain", "x=1"], "both ends"),
+        (["generate", "u_x = u", "-o", "no/net.py"], "does not exist"),
+        (["generate", "u_x = u", "-o", "."], "is a folder"),
+        (["fit", "u_tt + k u", "swing.csv"], "--learn k"),
+        (["fit", "u_tt + k u", "swing.csv", "--learn", "m"], "no parameter m"),
+        (["fit", "u_tt + k u", "swing.csv", "--learn", "k", "--set", "k=1"], "both set and learnt"),
+        (["fit", "u_tt + u", "swing.csv", "-o", "./swing.csv"], "is an input"),
+        (["fit", "u_tt + u", "swing.csv", "-o", "a.png", "--plot", "a.png"], "two outputs"),
+        (["fit", "u_tt + u", "swing.csv", "--plot", "fit.txt"], "format"),
+        (["fit", "u_tt + u", "none.csv"], "cannot read none.csv"),
+        (["fit", "v_tt + v", "swing.csv"], "'Time [s]', 'u [m]'"),
+        (["predict", "swing.csv", "swing.csv"], "is not a model"),
+        (["predict", "none.py", "swing.csv"], "none.py"),
+    ],
+)
+def test_refusals(run, swing, arguments, message):
+    assert message in run(*arguments, status=2).err
+    assert message in json.loads(run(*arguments, "--json", status=2).out)["error"]
+    assert [path.name for path in Path().iterdir()] == [swing]
+
+
+def test_a_generated_network_predicts_what_its_file_computes(run):
+    run("generate", "i u_t + lambda u_xx", "--width", "4", "--domain", "x=-1:1,t=0:2pi", "-o", "net.py")
+    Path("points.csv").write_text("t,x,note\n0.5,-1,=1+1\n1,0.25,b\n")
+    assert "--set lambda=" in run("predict", "net.py", "points.csv", status=2).err
+    assert "no uncertainty" in run("predict", "net.py", "points.csv", "--set", "λ=2", "--std", status=2).err
+    text = run("predict", "net.py", "points.csv", "--set", "λ=2").out
+    network = runpy.run_path("net.py")["Network"](lambda_=2.0)
+    meant = network(torch.tensor([[-1, 0.5], [0.25, 1]], dtype=torch.float64)).detach()
+    assert np.loadtxt(io.StringIO(text), complex, delimiter=",", skiprows=1)[:, 2].tolist() == meant[:, 0].tolist()
+    assert "=" not in text
+
+
+def test_fit_learns_saves_draws_and_predicts(run, swing):
+    arguments = "--learn", "k=1:100", "-o", "model.py", "--plot", "fit.png", "--json"
+    report = json.loads(run("fit", "u_tt + k u", swing, *arguments).out)
+    assert report["explains_data"] and abs(report["params"]["k"] - 25) < 5 * report["params_std"]["k"] < 0.5
+    assert Path("fit.png").read_bytes().startswith(b"\x89PNG")
+    run("predict", "model.py", swing, "--std", "-o", "values.csv")
+    table = np.genfromtxt("values.csv", delimiter=",", names=True)
+    assert (abs(table["u"] - np.cos(5 * table["t"])) < 5 * table["u_std"]).all() and table["u_std"].max() < 0.01
+
+
+def test_a_wrong_law_is_said_first(run, swing):
+    assert run("fit", "u_tt + 9 u", swing).out.startswith("The equation does not explain the data")
+
+
+def test_an_interrupt_loses_no_file(run, swing, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("codegen.harness.fit", interrupted)
+    Path("model.py").write_text("earlier")
+    run("fit", "u_tt + u", swing, "-o", "model.py", status=130)
+    assert Path("model.py").read_text() == "earlier"
+
+
+def test_the_example_finds_its_diffusivity_and_spares_edited_files(run):
+    assert json.loads(run("example", "demo", "--json").out)["params"]["a"] == pytest.approx(0.1, rel=0.05)
+    Path("demo/rod.toml").write_text("mine")
+    assert "would overwrite" in run("example", "demo", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("value", "std", "text"),
+    [(64.5812, 0.0234, "= 64.581 ± 0.023"), (3.7e-5, 1.2e-6, "= 3.70e-05 ± 1.2e-06"), (1, np.inf, "not determined")],
+)
+def test_a_value_has_the_digits_of_its_error(value, std, text):
+    assert text in with_error(value, std)
