@@ -84,6 +84,8 @@ def test_complex_values_and_empty_cells(read):
         ("x,t,u\n1,2,3\n0,5,1,5,2,5\n", "line 3 .* more cells"),
         ("x;t;u\n0,5;1;1.234\n", "line 2 .* 1234 or 1.234"),
         ('x,t,u\n0.5,1,"1,234"\n', "line 2 .* 1234 or 1.234"),
+        ("x;t;u\n1;1;1,234,567\n1;1;1,234\n", "line 3 .* 1234 or 1.234"),
+        ("x;t;u\n1;1;1.234.567\n1;1;1.234\n", "line 3 .* 1234 or 1.234"),
         ("x;t;u\n0,5;1;1.2.3\n", "not a number"),
         ('x,t,u\n1,2,"3\n', "quotation mark"),
         ("1,2,3\nx,t,u\n4,5,6\n", "line 1 .* above the column names"),

@@ -1,5 +1,6 @@
 """Equations as people type and paste them. Each line is `typed  ==>  meant`, with options after `@`."""
 
+# ruff: noqa: E501
 import re
 
 import pytest

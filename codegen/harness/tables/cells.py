@@ -41,6 +41,13 @@ def is_number(cell: str) -> bool:
     return _number(cell.strip().replace(",", ".")) is not None
 
 
+def decimal_marks(text: str) -> set[str]:
+    """The marks that some number in `text` shows to be the decimal one: 0,5 and 1.234.567 both show the comma."""
+    present = [mark for mark in ".," if mark in text]
+    by_use = {mark for mark in present if _DECIMAL[mark].search(text)}
+    return by_use | {".,".replace(mark, "") for mark in present if re.search(rf"\{mark}\d{{3}}\{mark}\d{{3}}", text)}
+
+
 def _array(column: pd.Series) -> np.ndarray:
     return column.to_numpy(complex if column.dtype.kind == "c" else float, na_value=np.nan)
 
@@ -54,10 +61,8 @@ def _text(column: pd.Series) -> str:
 
 def _check_marks(texts: Mapping[str, str], comma_is_likely: bool) -> None:
     """Refuse 1,234 or 1.234 unless the rest of the table shows that its mark is the decimal one."""
-    if not any("," in text for text in texts.values()):
-        return
-    shown = {mark for mark in ".," if any(mark in text and _DECIMAL[mark].search(text) for text in texts.values())}
-    trusted = shown or {"," if comma_is_likely else "."}
+    shown = set().union(*map(decimal_marks, texts.values()))
+    trusted = shown or {"," if comma_is_likely and any("," in text for text in texts.values()) else "."}
     for mark in {".", ","} - (trusted if len(trusted) == 1 else set()):
         for name, text in texts.items():
             if cell := mark in text and _DOUBTFUL[mark].search(text):

@@ -111,6 +111,8 @@ def _is_units_row(fields: Sequence[str]) -> bool:
 
 def _frame(body: str, separator: str, width: int, header_line: int, path: Path) -> pd.DataFrame:
     """A first row of our own fixes the width, with one cell to spare for a separator at the end of each line."""
+    if separator != "," and "." not in body and cells.decimal_marks(body) == {","}:
+        body = body.replace(",", ".")  # so that pandas converts the numbers, which is several times faster
     has_commas = "," in body and (separator != "," or '"' in body)
     try:
         frame = pd.read_csv(
