@@ -32,14 +32,14 @@ def is_proved(text, functions):
 
 def numeric(expression, values=None):
     expression = expression.xreplace({symbol(name): sympy.S(value) for name, value in (values or {}).items()})
-    expression = expression.xreplace({root: root.evalf(60) for root in expression.atoms(sympy.CRootOf)})
+    expression = expression.xreplace({root: root.eval_approx(60) for root in expression.atoms(sympy.CRootOf)})
     return sympy.lambdify(x, expression, [PRIMES, "mpmath"])
 
 
-def neuron_jets(solutions, point, values=None):
-    """Each neuron's derivatives up to the equation's order."""
+def neuron_jets(solutions, point, order, values=None):
+    """Each neuron's derivatives up to `order`."""
     with mpmath.workdps(20):
-        jets = [mpmath.diffs(numeric(p, values), mpmath.mpf(point), solutions.order) for p in solutions.profiles]
+        jets = [mpmath.diffs(numeric(p, values), mpmath.mpf(point), order) for p in solutions.profiles]
         jets = np.array([[complex(entry) for entry in jet] for jet in jets])
     return {"whole": jets, "real": jets.real, "both": np.concatenate([jets.real, jets.imag])}[solutions.part]
 
@@ -47,7 +47,7 @@ def neuron_jets(solutions, point, values=None):
 def assert_real_basis(coefficients, solutions, points, values=None):
     """At each point the neurons are real, obey the equation, and span as much as there are functions."""
     for point in points:
-        jets = neuron_jets(solutions, point, values)
+        jets = neuron_jets(solutions, point, solutions.order, values)
         weights = np.array([complex(numeric(c, values)(point)) for c in coefficients])
         size = abs(jets).max(axis=1)
         assert np.all(abs(jets.imag).max(axis=1) <= 1e-14 * size)
@@ -59,7 +59,7 @@ def assert_real_basis(coefficients, solutions, points, values=None):
 
 def assert_spans(solutions, reference, points):
     """The neurons' span holds the mpmath function `reference`."""
-    features = np.array([neuron_jets(solutions, point)[:, 0].real for point in points])
+    features = np.array([neuron_jets(solutions, point, 0)[:, 0].real for point in points])
     target = np.array([float(mpmath.re(reference(mpmath.mpf(point)))) for point in points])
     features /= abs(features).max(axis=0)
     fitted = features @ np.linalg.lstsq(features, target, rcond=None)[0]

@@ -70,7 +70,7 @@ def test_a_bounded_power_is_kept_at_an_end_but_not_inside():
 
 def test_neurons_far_from_unit_size_are_scaled():
     solutions = solve_ode(coefficients_of("x^2 u_xx - 12 u"), x, (1e4, 3e4))
-    assert all(1e-3 < abs(value) < 1e3 for value in neuron_jets(solutions, 2e4)[:, 0])
+    assert all(1e-3 < abs(value) < 1e3 for value in neuron_jets(solutions, 2e4, 0)[:, 0])
 
 
 @pytest.mark.parametrize(

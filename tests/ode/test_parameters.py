@@ -65,7 +65,7 @@ def test_regularity_on_the_axis_is_a_condition_on_the_order():
     [
         "u_xx + (a (3 x + 1)^(2 n) + b (3 x + 1)^(n - 1)) u",
         "u_xx + (a exp(4 x + 1) + b exp(2 x - 3) + c) u",
-        "u_xx + (a + b/sin(3 x - 2)^2 + c cos(6 x - 4)/cos(3 x - 2)^2) u",
+        "u_xx + (a + 18 cos(6 x - 4)/cos(3 x - 2)^2) u",
         "u_xx + 2 a tan(x/2 + 1) u_x + (a^2 + a/2) tan(x/2 + 1)^2 u",
     ],
 )

@@ -1,7 +1,11 @@
+import mpmath
+import numpy as np
 import pytest
 import sympy
+import torch
 from ode.oracle import operator_of, x
 
+import codegen
 import derive
 from derive.rules.ode import closed_form_ode
 from derive.rules.proposal import Declined, Request
@@ -29,3 +33,22 @@ def test_a_conjugate_pair_is_two_neurons():
 def test_other_kinds_of_equation_are_declined(equation):
     with pytest.raises(Declined, match="single ordinary"):
         closed_form_ode(Request(derive.parse(equation)))
+
+
+@pytest.mark.parametrize(
+    ("equation", "span", "reference"),
+    [
+        ("u_xx + 2 u_x/x + 9 u", [0, 2], lambda t: mpmath.sinc(3 * t)),
+        ("x^2 u_xx + x u_x + (x^2 + 4) u", [1, 5], lambda t: mpmath.besselj(2j, t).imag),
+        ("x^2 u_xx + x u_x + (x^2 - 1/9) u", [-4, -1], lambda t: mpmath.besselj(mpmath.mpf(1) / 3, -t)),
+        ("u_xx + (4 - x^2) u", [-3, 3], lambda t: mpmath.pcfd(1.5, mpmath.sqrt(2) * t)),
+    ],
+)
+def test_the_network_is_real_and_spans_the_solution_up_to_the_ends(equation, span, reference):
+    network = codegen.module(derive.activations(equation, domain={"x": span}))
+    points = np.linspace(*span, 13)
+    features = network.features(torch.tensor(points[:, None])).detach().numpy()
+    target = np.array([float(reference(mpmath.mpf(point))) for point in points])
+    assert features.dtype == np.float64
+    assert features.shape[1] <= 2
+    np.testing.assert_allclose(features @ np.linalg.lstsq(features, target, rcond=None)[0], target, atol=1e-12)
