@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import output
+from codegen.cli.commands.compare import compare
 from codegen.cli.commands.derive import derive
 from codegen.cli.commands.diagnose import diagnose
 from codegen.cli.commands.example import example

@@ -40,7 +40,7 @@ def source(
         plans.append(LayerPlan(particular_family(operator, derivation.particular), 1, trainable=False))
     if not plans:
         raise Error(f"{operator} has only the zero solution, so there is no network to write")
-    return fresh_source(operator, plans, box, _whole_number("seed", seed, 0, 2**63 - 1), learn)
+    return fresh_source(operator, plans, box, whole_number("seed", seed, 0, 2**63 - 1), learn)
 
 
 def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) -> Derivation:
@@ -57,13 +57,13 @@ def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) ->
 def _shares(families: Sequence[Family], width: int) -> list[int]:
     """Finite families are whole, whatever the width; the others share what is left, at least one neuron each."""
     open_ended = sum(not family.is_finite for family in families)
-    left = _whole_number("width", width, 1, MOST_NEURONS) - sum(family.size or 0 for family in families)
+    left = whole_number("width", width, 1, MOST_NEURONS) - sum(family.size or 0 for family in families)
     each, extra = divmod(max(left, open_ended), open_ended or 1)
     shares = iter([each + 1] * extra + [each] * open_ended)
     return [next(shares) if family.size is None else family.size for family in families]
 
 
-def _whole_number(name: str, value: Any, low: int, high: int) -> int:
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if not hasattr(value, "__index__") or not low <= value <= high:
         raise Error(f"the {name} must be a whole number from {low} to {high:,}, not {value!r}")
     return int(value)

@@ -44,7 +44,7 @@ def fresh_source(
     trainable = [string(name) for symbol, name in names.items() if symbol.name in learn]
     body = listing("given = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
     body += [f"super().__init__(layers, given{', learn=[' + ', '.join(trainable) + ']' if trainable else ''})"]
-    body += _checks(operator, list(dict.fromkeys(c for plan in plans for c in plan.family.conditions)))
+    body += condition_checks(operator, list(dict.fromkeys(c for plan in plans for c in plan.family.conditions)))
     body += listing("domain = ", list(map(str, box))) if box else ["domain = None"]
     body += ["self.draw(seed, domain)"]
     origin = (
@@ -107,7 +107,7 @@ def _file(
     return standalone(header, "\n\n\n".join(parts), data)
 
 
-def _checks(operator: Operator, conditions: Sequence[Boolean]) -> list[str]:
+def condition_checks(operator: Operator, conditions: Sequence[Boolean]) -> list[str]:
     names = {symbol: f"self.given.{name}" for symbol, name in parameter_names(operator).items()}
     tests = [_with_tolerance(condition) for condition in conditions if condition.free_symbols & names.keys()]
     shown = [condition for condition in conditions if condition.free_symbols & names.keys()]

@@ -47,6 +47,11 @@ class Neuron:
     def weights(self) -> tuple[Symbol, ...]:
         return tuple(weight for names in self.priors for weight in names)
 
+    @property
+    def parameters(self) -> tuple[Symbol, ...]:
+        used = sympy.Tuple(*self.standardised()).free_symbols
+        return tuple(sorted(used - {*self.variables, *self.weights}, key=str))
+
     def standardised(self) -> Field:
         """The field as a function of independent standard normal weights, under the same names."""
         values: dict[Symbol, Expr] = {}

@@ -7,7 +7,6 @@ import sympy
 from sympy import Expr, S, Symbol, pi
 
 from derive.deadline import OutOfTime, time_limit
-from derive.errors import Error
 from derive.kernels.averages import NoClosedForm, average
 from derive.kernels.neuron import Distribution, Neuron, Sphere, read_neuron
 from derive.operator import symbol

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, Matrix, S, Symbol
@@ -48,24 +47,30 @@ class KernelParts:
 def applied(functional: Equation, fields: Matrix, variables: Sequence[Symbol]) -> Matrix:
     """The left side of `functional` for each column of `fields`, as one row."""
     total = sympy.zeros(1, fields.cols)
+    known: dict[Symbol, dict[Expr, Expr]] = {variable: {} for variable in variables}
     for term in functional.terms:
         row = fields.row(term.unknown)
         for variable in (v for v, count in zip(variables, term.orders, strict=True) for _ in range(count)):
-            row = Matrix([[_derivative(entry, variable) for entry in row]])
+            row = Matrix([[_derivative(entry, variable, known[variable]) for entry in row]])
         total += term.coefficient * row
     return total
 
 
-@lru_cache(maxsize=1 << 16)
-def _derivative(expression: Expr, variable: Symbol) -> Expr:
+def _derivative(expression: Expr, variable: Symbol, known: dict[Expr, Expr]) -> Expr:
     """SymPy's `diff` walks a shared subexpression anew each time, which makes fourth derivatives take seconds."""
+    if expression not in known:
+        known[expression] = _by_chain_rule(expression, variable, known)
+    return known[expression]
+
+
+def _by_chain_rule(expression: Expr, variable: Symbol, known: dict[Expr, Expr]) -> Expr:
     if expression.is_Atom:
         return S.One if expression == variable else S.Zero
     if isinstance(expression, sympy.re | sympy.im | sympy.conjugate):
-        return expression.func(_derivative(expression.args[0], variable), evaluate=False)
+        return expression.func(_derivative(expression.args[0], variable, known), evaluate=False)
     if not (expression.is_Add or expression.is_Mul or expression.is_Pow or _has_plain_slopes(expression)):
         return expression.diff(variable)
-    slopes = [_derivative(part, variable) if isinstance(part, Expr) else S.Zero for part in expression.args]
+    slopes = [_derivative(part, variable, known) if isinstance(part, Expr) else S.Zero for part in expression.args]
     return sympy.Add(*(_partial(expression, k) * slope for k, slope in enumerate(slopes) if slope is not S.Zero))
 
 

@@ -5,9 +5,11 @@ from typing import Any
 
 import sympy
 
+from derive.derivation import Derivation
 from derive.errors import Error
 from derive.kernels.neuron import names_in
 from derive.operator import symbol
+from derive.proof.verification.verdict import Verdict
 from derive.syntax import read_matrix, read_values
 
 _FIRST_COORDS = ("x", "y", "z")
@@ -16,9 +18,13 @@ _FIRST_COORDS = ("x", "y", "z")
 def read_kernel(
     kernel: Any, coords: Sequence[str] | None = None, params: Mapping[str, Any] | None = None
 ) -> tuple[sympy.Matrix, tuple[str, ...]]:
-    """Text or SymPy as a square matrix, with its coordinates: by default the names that also occur with a prime."""
+    """A derivation, a verdict, text or SymPy as a square matrix, with its coordinates: by default those with primes."""
+    if isinstance(kernel, Derivation | Verdict):
+        kernel, coords = _kernel_in(kernel), coords or kernel.operator.coords
     declared = names_in(coords) if coords else ()
-    if isinstance(kernel, sympy.Basic | sympy.MatrixBase) and kernel.has(sympy.Integral):
+    if isinstance(kernel, sympy.Basic | sympy.MatrixBase) and kernel.has(
+        sympy.Integral, sympy.re, sympy.hyper, sympy.CRootOf
+    ):
         matrix = _by_name(sympy.Matrix(kernel if kernel.is_Matrix else [kernel]), params)
     else:
         matrix = read_matrix(kernel, names=declared, params=params)
@@ -32,7 +38,25 @@ def read_kernel(
     return matrix, declared or tuple(sorted(primed, key=lambda name: (name == "t", name not in _FIRST_COORDS, name)))
 
 
+def has_formula(derivation: Derivation) -> bool:
+    """Not if the basis is computed, or if the neurons follow roots that are found numerically."""
+    kernel_of_sources = any(family.has_positions for family in derivation.primary)
+    return derivation.status == "proved" and not kernel_of_sources and not derivation.kernel.has(sympy.RootSum)
+
+
+def _kernel_in(result: Derivation | Verdict) -> sympy.Expr | sympy.Matrix:
+    if isinstance(result, Derivation):
+        if not has_formula(result):
+            raise Error(f"the kernel of {result.operator} has no formula; to diagnose it, give the kernel as 'exact'")
+        return result.kernel
+    if result.kind != "kernel":
+        raise Error("this verdict is on an activation; `kernel_of` gives its kernel")
+    if result.status != "proved":
+        raise Error(f"this kernel is {result.status} ({result.reason}); to use it even so, pass the kernel itself")
+    return result.subject
+
+
 def _by_name(matrix: sympy.Matrix, params: Mapping[str, Any] | None) -> sympy.Matrix:
-    """An integral has no spelling as text, so its symbols are matched to ours by their names alone."""
+    """Derived kernels pass by the reader of text. Their symbols are matched to ours by their names alone."""
     values = read_values(params)
     return matrix.xreplace({s: values.get(s.name, symbol(s.name)) for s in matrix.free_symbols})

@@ -17,6 +17,7 @@ class Switch(sympy.Function):
     """1 where the argument is not negative, else 0. It chooses between spellings, so its derivative is 0."""
 
     is_real = True
+    torch_template = "switched({})"
 
     @classmethod
     def eval(cls, argument: Expr) -> Expr | None:

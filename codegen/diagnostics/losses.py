@@ -1,0 +1,90 @@
+"""The two terms of a physics-informed loss, as weighted rows: on quadrature nodes, or at random points."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from codegen.diagnostics import settings
+from codegen.diagnostics.features import MOST_ROWS, check_rows
+from codegen.harness.problems import Nodes, Problem
+from codegen.harness.rows import Probe, Rows
+from codegen.harness.tables import read_table
+from derive.errors import Error
+
+
+@dataclass(frozen=True)
+class Loss:
+    """eta times the sum of squares of some weighted rows."""
+
+    groups: Sequence[Rows]
+    eta: float
+
+    def __len__(self) -> int:
+        return sum(map(len, self.groups))
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.concatenate([np.zeros(0), *(np.broadcast_to(rows.weights, len(rows)) for rows in self.groups)])
+
+    @property
+    def targets(self) -> np.ndarray:
+        return self.weights * np.concatenate([np.zeros(0), *(rows.values for rows in self.groups)])
+
+    @property
+    def at_zero(self) -> float:
+        """The loss of the zero function."""
+        return float(self.eta * np.linalg.norm(self.targets) ** 2)
+
+    def less(self, known: Callable[[Rows], np.ndarray]) -> "Loss":
+        """The loss of what remains of the field once a known part is taken off."""
+        return replace(self, groups=[replace(rows, values=rows.values - known(rows)) for rows in self.groups])
+
+
+def integral_losses(problem: Problem, count: int, eta: float, eta_boundary: float) -> tuple[Loss, Loss]:
+    """eta * integral of |L f - source|^2, and its like for the conditions, with `count` nodes along each coordinate."""
+    equations, conditions = problem.quadrature_rows(count)
+    return Loss(equations, eta), Loss([*conditions, *data_rows(problem)], eta_boundary)
+
+
+def sampled_rows(problem: Problem, count: int, boundary_count: int | None, seed: int) -> tuple[list[Rows], list[Rows]]:
+    """Uniform random points, weighted so that sums estimate integrals.
+
+    The boundary's points are shared among its pieces by measure. A condition at a single point gets that one point.
+    """
+    count = settings.count("points", count, MOST_ROWS)
+    if boundary_count is None:
+        boundary_count = math.ceil(len(problem.domain.faces) * count ** (1 - 1 / len(problem.operator.coords)))
+    boundary_count = settings.count("boundary_points", boundary_count, MOST_ROWS)
+    generator = np.random.default_rng(seed)
+    pieces = dict.fromkeys(piece for condition in problem.conditions for piece in condition.pieces)
+    measures = {piece: piece.sample(1, generator).weights.sum() if piece.dimension else 0.0 for piece in pieces}
+    density = boundary_count / (sum(measures.values()) or 1.0)
+    nodes = {piece: piece.sample(max(1, round(density * measures[piece])), generator) for piece in pieces}
+    conditions = [c.rows(Nodes.joined(nodes[piece] for piece in c.pieces)) for c in problem.conditions]
+    return problem.interior_rows(problem.domain.interior.sample(count, generator)), [*conditions, *data_rows(problem)]
+
+
+def value_rows(points: np.ndarray, unknown: int) -> Rows:
+    probe = Probe(points, {(unknown, (0,) * points.shape[1]): 1.0})
+    return Rows("the values", (probe,), np.zeros(len(points)))
+
+
+def boundary_measure(problem: Problem) -> float:
+    """Of the places where conditions hold, with 1 for each single point."""
+    pieces = {piece for condition in problem.conditions for piece in condition.pieces}
+    return float(sum(piece.rule(problem.domain.mesh(4)).weights.sum() for piece in pieces)) or 1.0
+
+
+def data_rows(problem: Problem) -> list[Rows]:
+    """Measured values of the unknowns, each of which counts as a condition at a point."""
+    if problem.data is None:
+        return []
+    coords, unknowns = problem.operator.coords, problem.operator.unknowns
+    table = read_table(problem.data, coords, lambda header: header if header in unknowns else None)
+    if not (columns := {k: table[name] for k, name in enumerate(unknowns) if name in table}):
+        raise Error(f"the data have no column for {' or '.join(unknowns)}; their columns are: {table.listing}")
+    check_rows(sum(np.isfinite(values).sum() for values in columns.values()))
+    points = np.column_stack([table[name] for name in coords])
+    return [replace(value_rows(points, k), values=values).take(np.isfinite(values)) for k, values in columns.items()]

@@ -1,0 +1,104 @@
+"""The neurally informed equation, f + eta * integral of (L f - source) L K + its like on the boundary = 0.
+
+On a quadrature rule it is a regression in which the nodes' weights scale the noise. The rule is refined until the
+answer stands still.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from codegen.diagnostics.features import MOST_ROWS
+from codegen.diagnostics.losses import Loss, integral_losses
+from codegen.diagnostics.priors import FieldPrior
+from codegen.diagnostics.regression import Regression
+from codegen.harness.problems import Problem
+from derive.errors import Error
+
+GOOD_ENOUGH = 1e-4
+"""Accepted where the next rule would be slow, or the last gained little: at a kink, or at the level of rounding."""
+UNRESOLVED = 0.05
+_SMALL_RESIDUAL = 0.01
+_PROBES = 64
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Refinement stops at a relative change of `tolerance`, or once a rule has cost about this many `flops`."""
+
+    tolerance: float
+    flops: float
+
+    def suffices(self, change: float, last_change: float, flops: float) -> bool:
+        is_slow = flops > self.flops / 100 or change > last_change / 2
+        is_spent = flops > self.flops / (10 if last_change / 10 < change <= UNRESOLVED else 2)
+        return change <= self.tolerance or (change <= GOOD_ENOUGH and is_slow) or is_spent
+
+
+FULL, ROUGH = Effort(1e-8, 1e11), Effort(0.02, 1e10)
+
+
+class Unresolved(Error):
+    """No rule within the limit on rows gives a stable answer."""
+
+
+def converged(
+    problem: Problem, prior: FieldPrior, eta: float, eta_boundary: float, effort: Effort = FULL
+) -> tuple[Regression, float]:
+    """The regression on the last rule tried, and its relative change from the one before."""
+    rules = list(_rules(problem, eta, eta_boundary))
+    if len(rules) < 2:
+        raise Unresolved(f"two quadrature rules for this problem do not fit in the limit of {MOST_ROWS:,} rows")
+    probes = problem.domain.sample(_PROBES, np.random.default_rng(0))
+    before, change = _outcome(Regression(problem, prior, *rules[0]), probes), math.inf
+    for losses in rules[1:]:
+        regression = Regression(problem, prior, *losses)
+        after, last_change = _outcome(regression, probes), change
+        before, change = after, max(relative_change(before, after), _source_missed(losses, rules[-1]))
+        if change <= prior.error or effort.suffices(change, last_change, _flops(regression)):
+            break
+    if not change <= UNRESOLVED:
+        raise Unresolved(
+            f"the quadrature for {prior.label} has not settled at {len(regression):,} rows (the limit is"
+            f" {MOST_ROWS:,}); the kernel or the data vary too fast for this domain, so lengthen the kernel's scale,"
+            " lower eta or shrink the domain"
+        )
+    return regression, max(change, prior.error)
+
+
+def _flops(regression: Regression) -> float:
+    """The decomposition, and the entries of the matrix."""
+    rows = len(regression)
+    return 10 * rows * len(regression.features) ** 2 + rows**2 * regression.prior.flops
+
+
+def _rules(problem: Problem, eta: float, eta_boundary: float) -> Iterator[tuple[Loss, Loss]]:
+    """Each has about twice the rows of the last. The count is checked before any node is made."""
+    dimension, rows = len(problem.operator.coords), 0
+    count = max(2, round(32 ** (1 / dimension)))
+    while count**dimension * len(problem.operator.rows) <= 2 * MOST_ROWS:
+        losses = integral_losses(problem, count, eta, eta_boundary)
+        if sum(map(len, losses)) > MOST_ROWS:
+            return
+        if sum(map(len, losses)) > 1.3 * rows:
+            rows = sum(map(len, losses))
+            yield losses
+        count = max(count + 1, round(count * 2 ** (1 / dimension)))
+
+
+def _outcome(regression: Regression, probes: np.ndarray) -> list[np.ndarray]:
+    """What must stand still. Residuals that are already tiny count by their size, since rounding rules them."""
+    spectrum = regression.update.spectrum
+    residuals = (np.sqrt([share]) + _SMALL_RESIDUAL for share in (spectrum.q, regression.loss_left))
+    return [regression.predict(probes), spectrum.eigenvalues[:1].sum(keepdims=True), *residuals]
+
+
+def relative_change(before: list[np.ndarray], after: list[np.ndarray]) -> float:
+    return max(float(np.linalg.norm(a - b) / (np.linalg.norm(b) or 1.0)) for a, b in zip(before, after, strict=True))
+
+
+def _source_missed(losses: tuple[Loss, Loss], finest: tuple[Loss, Loss]) -> float:
+    """Two coarse rules would agree with each other if both stepped over a narrow source."""
+    return relative_change(*([np.array(loss.at_zero) for loss in pair] for pair in (losses, finest)))

@@ -1,0 +1,91 @@
+"""Gaussian process regression with K_PINN: what an infinitely wide physics-informed network learns."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from codegen.diagnostics.belief import Belief, Update
+from codegen.diagnostics.features import Features
+from codegen.diagnostics.losses import Loss, value_rows
+from codegen.diagnostics.priors import FieldPrior
+from codegen.harness.problems import Problem
+from codegen.harness.problems.problem import operator_rows
+from codegen.harness.result import as_points
+from codegen.harness.rows import Rows
+
+_BATCH = 2048
+Measure = Callable[[Rows], np.ndarray]
+
+
+class Regression:
+    """The posterior of a Gaussian prior, given the equation on some rows and the conditions on others."""
+
+    def __init__(self, problem: Problem, prior: FieldPrior, equations: Loss, conditions: Loss) -> None:
+        self.problem, self.prior = problem, prior
+        self.loss_at_zero = equations.at_zero + conditions.at_zero
+        self.equations, self.conditions = equations.less(prior.mean), conditions.less(prior.mean)
+        self.features = Features(prior, [*equations.groups, *conditions.groups])
+        self.inside = self._design(equations, self.features.values[: len(equations.groups)])
+        self.outside = self._design(conditions, self.features.values[len(equations.groups) :])
+        self.hat = self._with_conditions(Belief.prior(len(self.features))).belief
+        """The belief given the conditions alone. Its covariance is K-hat."""
+        self.update = self._with_equations(self.hat)
+
+    def __len__(self) -> int:
+        return len(self.equations) + len(self.conditions)
+
+    def predict(self, points: ArrayLike) -> np.ndarray:
+        """The average output of trained networks, (n, unknowns)."""
+        return self.of_values(points, lambda rows: self.expected(rows, self.update.belief))
+
+    def std(self, points: ArrayLike) -> np.ndarray:
+        """The spread of trained networks about their average, (n, unknowns)."""
+        return np.sqrt(self.of_values(points, self._variance))
+
+    def residual(self, points: ArrayLike) -> np.ndarray:
+        """L f - source for the average output f, (n, equations)."""
+        return self.of_equations(points, lambda rows: self.expected(rows, self.update.belief) - rows.values)
+
+    @property
+    def loss_left(self) -> float:
+        """The training loss of the average output, as a share of the loss of the zero function."""
+        pairs = ((self.equations, self.inside), (self.conditions, self.outside))
+        mean = self.update.belief.mean
+        left = sum(loss.eta * np.linalg.norm(design @ mean - loss.targets) ** 2 for loss, design in pairs)
+        return float(left / self.loss_at_zero) if self.loss_at_zero else 0.0
+
+    @cached_property
+    def reversed_update(self) -> Update:
+        """The same posterior, reached by taking the conditions last."""
+        return self._with_conditions(self._with_equations(Belief.prior(len(self.features))).belief)
+
+    def expected(self, rows: Rows, belief: Belief) -> np.ndarray:
+        return self.prior.mean(rows) + self.features.under(rows) @ belief.mean
+
+    def of_values(self, points: ArrayLike, measure: Measure) -> np.ndarray:
+        unknowns = range(len(self.problem.operator.unknowns))
+        return self._in_batches(points, lambda batch: [measure(value_rows(batch, k)) for k in unknowns])
+
+    def of_equations(self, points: ArrayLike, measure: Measure) -> np.ndarray:
+        return self._in_batches(points, lambda batch: list(map(measure, operator_rows(self.problem.operator, batch))))
+
+    def _in_batches(self, points: ArrayLike, columns: Callable[[np.ndarray], list[np.ndarray]]) -> np.ndarray:
+        table = as_points(points, self.problem.operator.coords)
+        batches = np.array_split(table, 1 + len(table) // _BATCH)
+        return np.vstack([np.stack(columns(batch), axis=1) for batch in batches])
+
+    def _design(self, loss: Loss, features: Sequence[np.ndarray]) -> np.ndarray:
+        return loss.weights[:, None] * np.vstack([np.zeros((0, len(self.features))), *features])
+
+    def _with_equations(self, belief: Belief) -> Update:
+        return belief.given(self.inside, self.equations.targets, self.equations.eta)
+
+    def _with_conditions(self, belief: Belief) -> Update:
+        return belief.given(self.outside, self.conditions.targets, self.conditions.eta)
+
+    def _variance(self, rows: Rows) -> np.ndarray:
+        features = self.features.under(rows)
+        unseen = self.prior.variance(rows) - (abs(features) ** 2).sum(axis=1)
+        return np.maximum(unseen, 0) + (abs(features @ self.update.belief.root) ** 2).sum(axis=1)

@@ -1,0 +1,35 @@
+"""Checks on what users pass to the diagnostics."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from codegen.harness.problems import Problem, ProblemSource, read_problem
+from derive.box import real_number
+from derive.errors import Error
+
+_RANGE = 1e100
+
+
+def positive(name: str, value: Any) -> float:
+    try:
+        number = real_number(value)
+    except Error as error:
+        raise Error(f"{name} must be a positive number: {error}") from None
+    if not 1 / _RANGE <= number <= _RANGE:
+        raise Error(f"{name} must be a positive number, from {1 / _RANGE:g} to {_RANGE:g}, not {number:g}")
+    return number
+
+
+def count(name: str, value: Any, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 1 <= value <= most:
+        raise Error(f"{name} must be a whole number from 1 to the limit of {most:,}, not {value!r}")
+    return int(value)
+
+
+def known_problem(source: ProblemSource, params: Mapping[str, Any] | None) -> Problem:
+    problem = read_problem(source, params=params)
+    if problem.learn:
+        raise Error(f"a diagnosis needs the whole equation; give {', '.join(problem.learn)} a value and drop `learn`")
+    return problem

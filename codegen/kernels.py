@@ -1,0 +1,87 @@
+"""Generated kernels and random networks, run."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sympy import Symbol
+
+from codegen.emit.kernels import argument_names, kernel_class, kernel_parameters, kernel_source, neuron_source
+from codegen.loading import run, run_class
+from derive import Error
+from derive.box import real_number
+from derive.kernels.neuron import read_neuron
+from derive.kernels.parts import KernelParts
+from derive.syntax import read_values
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from codegen.runtime.kernels import BaseKernel
+
+Table = Mapping[str, Any] | None
+
+
+def kernel_module(
+    kernel: Any,
+    *,
+    coords: Sequence[str] | None = None,
+    params: Table = None,
+    learn: Sequence[str] = (),
+    width: int = 4096,
+    seed: int = 0,
+) -> "nn.Module":
+    """The `Kernel` of `kernel_source`. `params` gives the parameters their values; those in `learn` start there."""
+    names, learn = kernel_parameters(kernel, coords), [learn] if isinstance(learn, str) else learn
+    if strangers := set(learn) - {symbol.name for symbol in names}:
+        raise Error(f"cannot learn {', '.join(sorted(strangers))}: only a parameter without a value can be learnt")
+    values = _values(names, params)
+    try:
+        module = run(kernel_source(kernel, coords=coords, width=width, seed=seed)).Kernel(**values)
+    except ValueError as refusal:
+        raise Error(str(refusal)) from None
+    _set_free(getattr(module, "network", module).given, [names[symbol] for symbol in names if symbol.name in learn])
+    return module
+
+
+def gpytorch_kernel(
+    kernel: Any, *, coords: Sequence[str] | None = None, params: Table = None, learn: Sequence[str] = ()
+) -> Any:
+    """`kernel_module` as a `gpytorch.kernels.Kernel`, which holds it as `generated`."""
+    try:
+        from codegen.gpytorch_adapter import GeneratedKernel
+    except ModuleNotFoundError:
+        raise Error('GPyTorch is not installed; install it with: pip install "nullbasis[gpytorch]"') from None
+    return GeneratedKernel(kernel_module(kernel, coords=coords, params=params, learn=learn))
+
+
+def activation_module(
+    activation: Any,
+    *,
+    priors: Table = None,
+    coords: Sequence[str] | None = None,
+    params: Table = None,
+    width: int = 64,
+    seed: int = 0,
+) -> "nn.Module":
+    """The `Network` of `activation_source`."""
+    neuron = read_neuron(activation, priors, coords, params)
+    return run(neuron_source(neuron, width, seed)).Network(**_values(argument_names(neuron.parameters), params))
+
+
+def compiled_kernel(parts: KernelParts) -> "BaseKernel":
+    """For a kernel that has no parameters left, and needs no file of its own."""
+    return run_class(kernel_class(parts, {}), "Kernel")()
+
+
+def _values(names: Mapping[Symbol, str], params: Table) -> dict[str, float]:
+    values = read_values(params)
+    if missing := [symbol.name for symbol in names if symbol.name not in values]:
+        raise Error(f"{', '.join(missing)} needs a value: pass params={{'{missing[0]}': ...}}")
+    return {name: real_number(values[symbol.name]) for symbol, name in names.items()}
+
+
+def _set_free(given: "nn.Module", names: Sequence[str]) -> None:
+    from torch import nn
+
+    for name in names:
+        setattr(given, name, nn.Parameter(getattr(given, name)))
