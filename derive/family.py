@@ -48,6 +48,17 @@ class Causal:
 
 
 @dataclass(frozen=True)
+class Computed:
+    """The ODE whose solutions a network computes for itself, in place of the placeholders in `profiles`."""
+
+    orders: tuple[int, ...]
+    """The highest derivative of each unknown."""
+    span: tuple[float, float]
+    singular: tuple[bool, bool]
+    """The ends at which only the smooth solutions are kept."""
+
+
+@dataclass(frozen=True)
 class Family:
     """Neurons profile(X; w) * exp(rates(w) . X), one for each profile and each draw of the weights w.
 
@@ -71,6 +82,7 @@ class Family:
     root: Root | None = None
     chart: Chart | None = None
     causal: Causal | None = None
+    computed: Computed | None = None
     conditions: tuple[Boolean, ...] = ()
     """What the parameters must satisfy for the neurons to be defined and independent."""
     region: str = "everywhere"

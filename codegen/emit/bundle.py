@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-RUNTIME = Path(__file__).parent.parent / "runtime"
+ROOT = Path(__file__).parents[2]
+PACKAGES = ("codegen.runtime", "derive.standalone")
 _TOP_LEVEL = re.compile(r"^(?:def|class) (\w+)|^(\w+(?:, \w+)*)(?::[^=\n]+)? = ", re.MULTILINE)
 
 Import = tuple[str, str]
@@ -47,7 +48,7 @@ def standalone(header: str, body: str, data: str = "") -> str:
 
 def linked(body: str) -> str:
     """`body` after imports of the runtime definitions that it needs."""
-    origins = (_COMMON.get(name) or (f"codegen.runtime.{homes()[name]}", name) for name in _needs(body))
+    origins = (_COMMON.get(name) or (homes()[name], name) for name in _needs(body))
     return _import_lines(set(origins)) + "\n" + body
 
 
@@ -61,8 +62,9 @@ def _needs(body: str) -> frozenset[str]:
 def homes() -> dict[str, str]:
     """The runtime module that defines each name."""
     return {
-        name: path.stem
-        for path in sorted(RUNTIME.glob("*.py"))
+        name: f"{package}.{path.stem}"
+        for package in PACKAGES
+        for path in sorted(ROOT.joinpath(*package.split(".")).glob("*.py"))
         for match in _TOP_LEVEL.finditer(path.read_text(encoding="utf-8"))
         for name in (match[1] or match[2]).split(", ")
     }
@@ -95,11 +97,11 @@ def _after_its_imports(module: str, order: dict[str, None], needed: set[_Definit
 
 
 @cache
-def _module(stem: str) -> dict[str, _Definition]:
-    text = (RUNTIME / f"{stem}.py").read_text(encoding="utf-8")
+def _module(dotted: str) -> dict[str, _Definition]:
+    text = ROOT.joinpath(*dotted.split(".")).with_suffix(".py").read_text(encoding="utf-8")
     lines, nodes = text.split("\n"), ast.parse(text).body
     imported = [pair for node in nodes for pair in _imports(node)]
-    borrowed = {name for name, (module, _) in imported if module.startswith("codegen.")}
+    borrowed = {name for name, (module, _) in imported if module.startswith(PACKAGES)}
     local = borrowed | {name for node in nodes for name in _defined(node)}
     definitions = {}
     for node, following in zip(nodes, [*nodes[1:], None], strict=True):

@@ -6,6 +6,7 @@ from itertools import product
 import sympy
 from sympy import Expr
 
+from codegen.emit.computed import computed_body
 from codegen.emit.elementary import Code
 from codegen.emit.methods import Methods, parameter_names, returning
 from codegen.emit.text import docstring, indent, listing, string
@@ -32,6 +33,9 @@ def layer_class(name: str, operator: Operator, family: Family) -> str:
     lines = [*docstring(f"The {family.name}, valid {family.region}."), ""]
     lines += [f"{key} = {value}" for key, value in attributes.items()]
     lines += listing("laws = ", [string(type(weight.prior).__name__.lower()) for weight in family.weights], "()")
+    if family.computed:
+        lines += computed_body(operator, family.computed, methods)
+        return "\n".join([f"class {name}(ComputedLayer):", *indent(lines)])
     lines += _formula_body(operator, family, methods, shifted) if terms is None else _wave_body(family, methods, terms)
     lines += _prior(family, methods)
     return "\n".join([f"class {name}({'FormulaLayer' if terms is None else 'WaveLayer'}):", *indent(lines)])

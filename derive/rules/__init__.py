@@ -27,4 +27,5 @@ STAGES: tuple[tuple[Rule, ...], ...] = (
     (_deferred("variable", "characteristics"),),
     (_deferred("variable", "change_of_variables"),),
     (_deferred("variable", "separation_of_variables"),),
+    (_deferred("computed", "computed_basis"),),
 )
