@@ -42,7 +42,7 @@ ModelOutput = Annotated[
     Path | None, typer.Option("-o", "--output", metavar="MODEL.py", help="Save the trained model as one Python file.")
 ]
 Plot = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result, as PNG, PDF or SVG.")]
-Seed = Annotated[int, typer.Option("--seed", min=0, max=2**32 - 1, help="The seed of the random draws.")]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, help="The seed of the random draws.")]
 
 
 def items(options: Sequence[str] | None) -> list[str]:

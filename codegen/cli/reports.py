@@ -38,12 +38,13 @@ def _rows(fit: "Fit") -> list[tuple[str, str]]:
     neurons = ", ".join(f"{count} {name}" for name, count in report.families.items())
     guarantee = "each is proved to obey the equation" if report.exact else "not all are proved to obey the equation"
     noise = ", ".join(f"{level:.2g} in {name}" for name, level in report.noise.items())
+    proviso = "" if report.explains_data else "; only if the equation held"
     return [
         ("equation", str(fit.operator)),
         *(("learnt", f"{name} {with_error(value, fit.params_std.get(name))}") for name, value in fit.params.items()),
         ("neurons", f"{neurons}; {guarantee}"),
         *([("noise", noise)] if noise else []),
-        ("error", f"{report.error:.1e} (of the field, estimated, relative L2)"),
+        ("error", f"{report.error:.1e} (of the field, estimated, relative L2{proviso})"),
         ("residual", f"{report.residual:.1e} (of the equation, measured by autograd, relative)"),
     ]
 

@@ -1,5 +1,6 @@
 """nullbasis generate"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
+from derive import Error
 
 Destination = Annotated[
     Path | None,
@@ -17,11 +19,16 @@ Families = Annotated[
     list[str] | None,
     typer.Option("--family", metavar="NAME", help="Use this family or group from `derive --all`. Repeatable."),
 ]
+Harness = Annotated[
+    Path | None,
+    typer.Option("--harness", metavar="TRAIN.py", help="Also write a script that trains and checks the network."),
+]
 
 
 def generate(
     equation: options.Equation,
     destination: Destination = None,
+    harness: Harness = None,
     width: Width = 64,
     domain: options.Domain = None,
     families: Families = None,
@@ -37,23 +44,34 @@ def generate(
     Example: `nullbasis generate "u_t = 0.1 u_xx" --domain x=0:1,t=0:1 -o network.py`
     """
     import codegen
+    from codegen.emit.methods import parameter_names
     from codegen.files import write_atomically
     from derive.display.records import operator_record
     from derive.driver import activations
 
-    check_destinations([destination])
+    if harness and not destination:
+        raise Error("the harness loads the network from its file, so name that too: -o network.py")
+    check_destinations([destination, harness])
     operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=domain)
     spans = options.read_domain(domain)
     derivation = activations(operator, domain=spans, ridge=ridge)
     source = codegen.source(derivation, width=width, domain=spans, seed=seed, families=families or None)
-    if destination:
-        write_atomically(destination, source)
+    files = {destination: source} if destination else {}
+    if harness and destination:
+        from codegen.emit.harness import harness_source
+
+        way = Path(os.path.relpath(destination.resolve(), harness.resolve().parent)).as_posix()
+        files[harness] = harness_source(derivation, way, domain=spans, families=families or None, seed=seed)
+    for path, text in files.items():
+        write_atomically(path, text)
     if as_json:
-        result = {"written": [destination]} if destination else {"source": source}
+        result = {"written": list(files)} if destination else {"source": source}
         output.say_json(operator_record(operator) | {"status": derivation.status} | result)
     elif destination:
-        arguments = ", ".join(f"{parameter}=..." for parameter in operator.parameters)
+        arguments = ", ".join(f"{name}=..." for name in parameter_names(operator).values())
         mapping = f"({', '.join(operator.coords)}) to ({', '.join(operator.unknowns)})"
         output.say(f"wrote {destination}: Network({arguments}) maps {mapping}; {derivation.status} for {operator}")
+        if harness:
+            output.say(f"wrote {harness}: run `python {harness} [data.csv]`, or `pytest {harness}`")
     else:
         output.say(source.rstrip("\n"))

@@ -97,7 +97,7 @@ def _slices(scene: Scene) -> Figure:
 def _panels(scene: Scene, columns: int) -> tuple[Figure, Sequence[Sequence[Axes]]]:
     rows = len(scene.channels)
     figure = figures.new_figure(_PANEL_WIDTH * columns, 0.5 + _PANEL_HEIGHT * rows, scene.title)
-    return figure, figure.subplots(rows, columns, squeeze=False).tolist()
+    return figure, figure.subplots(rows, columns, squeeze=False, gridspec_kw={"wspace": 0.07}).tolist()
 
 
 def _scale(scene: Scene, channel: Channel) -> Normalize:
