@@ -59,6 +59,11 @@ class Derivation:
         return tuple(family for family in self.families if family.primary)
 
     @property
+    def is_finite(self) -> bool:
+        """Whether finitely many solutions span all."""
+        return all(family.is_finite for family in self.primary)
+
+    @property
     def groups(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(family.group for family in self.families))
 
@@ -70,7 +75,7 @@ class Derivation:
     @cached_property
     def basis(self) -> tuple[Expr | sympy.Matrix, ...] | None:
         """The solutions, if there are finitely many: expressions for one unknown, and columns for several."""
-        if not all(family.is_finite for family in self.primary):
+        if not self.is_finite:
             return None
         solutions = [solution for family in self.primary for solution in mercer.explicit_neurons(family)]
         return tuple(solution[0] if len(solution) == 1 else sympy.Matrix(solution) for solution in solutions)

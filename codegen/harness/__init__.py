@@ -1,0 +1,6 @@
+"""Training: `fit` on measurements, and `solve` on boundary and initial conditions."""
+
+from codegen.harness.fitting.api import fit
+from codegen.harness.result import Fit, Report
+
+__all__ = ["Fit", "Report", "fit"]

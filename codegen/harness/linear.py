@@ -68,7 +68,9 @@ class Spectrum:
 
     def best(self, noise: float | None = None) -> "Posterior":
         """The posterior of the highest evidence. The noise level is estimated, unless it is given."""
-        ratios = np.geomspace(self.floor, 1e3 * _largest(self.singular), 200)
+        ratios = np.geomspace(self.floor, 1e3 * _largest(self.singular), 64)
+        peak = int(np.argmax(self.evidence(ratios, noise)))
+        ratios = np.geomspace(ratios[max(peak - 1, 0)], ratios[min(peak + 1, len(ratios) - 1)], 33)
         return Posterior(self, float(ratios[np.argmax(self.evidence(ratios, noise))]), noise)
 
     def misfit(self, ratios: np.ndarray) -> np.ndarray:
@@ -103,6 +105,13 @@ class Posterior:
     def resolved(self) -> np.ndarray:
         """For each singular direction, the share of its variance that the rows remove."""
         return 1 / (1 + (self.ratio / np.maximum(self.spectrum.singular, 1e-100 * self.ratio)) ** 2)
+
+    @property
+    def is_blurred(self) -> bool:
+        """Whether the noise is so low that a Gram matrix could not resolve it."""
+        return self.ratio < 5 * GRAM_ROUNDING * _largest(self.spectrum.singular) or self.noise**2 * self.spectrum.rows < (
+            10 * GRAM_ROUNDING * np.linalg.norm(self.spectrum.projections)
+        ) ** 2
 
     @property
     def freedom(self) -> float:
@@ -141,6 +150,11 @@ def triangle(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarra
         upper = scipy.linalg.qr(joined, mode="raw", overwrite_a=True, check_finite=False)[1]
     assert upper is not None
     return upper[:, :-1], upper[:, -1]
+
+
+def realified(array: np.ndarray) -> np.ndarray:
+    """Complex rows as twice as many real ones, for unknowns that are real."""
+    return np.concatenate([array.real, array.imag]) if np.iscomplexobj(array) else array
 
 
 def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,0 +1,112 @@
+"""From shuffled observations to amplitudes: the dense design, its sparse rivals, and the pass over all rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from codegen.harness.basis import Basis
+from codegen.harness.fitting import noise
+from codegen.harness.fitting.layout import Layout
+from codegen.harness.fitting.observations import Observations
+from codegen.harness.fitting.selection import MOST_ROWS, climb, select
+from codegen.harness.fitting.sparse import Pursuit
+from codegen.harness.fitting.streaming import stream
+from codegen.harness.fitting.trial import Task, Trial
+from codegen.harness.fitting.validation import validated
+from codegen.harness.linear import Posterior
+from derive import Derivation, Error, Family
+
+Progress = Callable[[str, float], None]
+
+PURSUIT_ROWS = 600
+_DECISIVE = 10.0
+"""The log evidence by which a few neurons must beat the dense design, whose error bars are the safer ones."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    basis: Basis
+    amplitudes: np.ndarray
+    uncertainty: np.ndarray
+    trial: Trial
+    """The same model on as many rows as fit in memory."""
+    noise: float
+    """In the weighted rows' units."""
+
+
+def dense(task: Task, derivation: Derivation, shuffled: Observations, progress: Progress) -> Trial:
+    """The best design, with the columns weighted by their noise."""
+    progress("choosing the families", 0.0)
+    layout = Layout(shuffled.points)
+    judge = partial(validated, layout) if not derivation.is_finite and layout.track_gap else None
+    trial = select(task, derivation, shuffled, judge)
+    if not np.isfinite(trial.score):
+        raise Error("the equation's solutions are zero, singular or undefined at these points; check the columns")
+    return reweighted(task, trial, judge)
+
+
+def reweighted(task: Task, trial: Trial, judge: Callable[[Trial], Trial] | None = None) -> Trial:
+    first = trial.observations.scales
+    for _ in range(8):
+        if trial.design is None or (scales := noise.rescaled(trial)) is None:
+            break
+        trial = task.attempt(trial.design, replace(trial.observations, scales=scales), trial.posterior.is_blurred)
+        trial = judge(trial) if judge else trial
+    change = trial.observations.scales / first
+    return climb(task, trial, judge) if change.max() > 5 * change.min() else trial
+
+
+def sparse(task: Task, derivation: Derivation, rival: Trial, shuffled: Observations) -> Estimate | None:
+    """A few waves or sources, if their evidence is decisively better than the dense design's."""
+    if rival.misfit < 1e-14 or rival.held_out is not None:
+        return None
+    few = _first_rows(rival.observations, PURSUIT_ROWS)
+    steady = [family for family in derivation.primary if family.is_finite] + _constants(derivation)
+    waves = [family for family in derivation.primary if not family.is_finite]
+    sources = [family for family in derivation.families if family.group == "sources" and family.has_positions]
+    for families in filter(None, (waves, sources)):
+        atoms = Pursuit(task, families, steady, few).run(rival.misfit)
+        if not any(len(some.weights) for some in atoms):
+            continue
+        pursuit = Pursuit(task, families, steady, rival.observations)
+        trial = pursuit.trial(atoms := pursuit.refined(atoms, 2))
+        if trial is None or trial.score < rival.score + _DECISIVE:
+            continue
+        pursuit = Pursuit(task, families, steady, replace(shuffled, scales=rival.observations.scales))
+        if trial := pursuit.trial(atoms := pursuit.refined(atoms, 10)):
+            return Estimate(*pursuit.with_twins(atoms, trial), trial, trial.posterior.noise)
+    return None
+
+
+def on_all_rows(task: Task, trial: Trial, shuffled: Observations, progress: Progress) -> Estimate:
+    assert trial.design is not None
+    shuffled = replace(shuffled, scales=trial.observations.scales)
+    if trial.held_out is None and trial.observations.size < min(shuffled.size, MOST_ROWS):
+        trial = task.attempt(trial.design, _first_rows(shuffled, MOST_ROWS), trial.posterior.is_blurred)
+    posterior = trial.posterior
+    if trial.observations.size < shuffled.size:
+        spectrum = stream(task, trial, shuffled, partial(progress, "reading all rows"))
+        damping = np.sqrt(shuffled.size / trial.observations.size)
+        posterior = spectrum.best() if trial.held_out is None else spectrum.at(posterior.ratio * damping)
+    posterior = _with_stated_noise(posterior, shuffled)
+    uncertainty = posterior.uncertainty(np.random.default_rng(task.seed))
+    return Estimate(trial.basis, posterior.mean, uncertainty, trial, posterior.noise)
+
+
+def _with_stated_noise(posterior: Posterior, observations: Observations) -> Posterior:
+    """A stated noise level holds, unless the residuals are clearly larger."""
+    rows = posterior.spectrum.rows
+    is_contradicted = posterior.noise > 1 + 3 / np.sqrt(rows) and posterior.freedom < 0.9 * rows
+    return posterior if observations.stated is None or is_contradicted else posterior.spectrum.best(noise=1.0)
+
+
+def _first_rows(observations: Observations, rows: int) -> Observations:
+    return observations.take(slice(np.searchsorted(np.cumsum(observations.present[:rows].sum(1)), rows) + 1))
+
+
+def _constants(derivation: Derivation) -> Sequence[Family]:
+    families = [family for family in derivation.families if family.group == "polynomials" and not family.primary]
+    kept = [tuple(p for p in f.profiles if not any(entry.has(*f.variables) for entry in p)) for f in families]
+    return [replace(f, name="constants", profiles=profiles) for f, profiles in zip(families, kept, strict=True) if profiles]

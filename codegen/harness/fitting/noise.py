@@ -1,0 +1,53 @@
+"""What the residuals say: each column's noise level, and whether they hold structure that noise cannot."""
+
+import numpy as np
+
+from codegen.harness.fitting.layout import Layout
+from codegen.harness.fitting.observations import Observations
+from codegen.harness.fitting.trial import Trial
+
+TOLERATED = 0.05
+"""Structure below this share of the signal does not count against the law."""
+_SIGNIFICANCE = 3.5
+_FINEST = 1e-7
+"""No column is trusted beyond this share of another's relative noise."""
+
+
+def column_noise(trial: Trial) -> np.ndarray:
+    """The noise of each column, in the weighted rows' units."""
+    spectrum, observations = trial.posterior.spectrum, trial.observations
+    leverage = (abs(trial.matrix @ spectrum.directions) ** 2) @ (spectrum.singular**2 + trial.posterior.ratio**2) ** -1.0
+    pairs = zip(observations.by_column(trial.residuals), observations.by_column(leverage), strict=True)
+    # Two rows at the pooled level steady a column that has few of its own.
+    pooled = trial.posterior.noise**2
+    return np.sqrt([(np.sum(abs(r) ** 2) + 2 * pooled) / (max(len(r) - h.sum(), 0) + 2) for r, h in pairs])
+
+
+def rescaled(trial: Trial) -> np.ndarray | None:
+    """Scales that give every column the same noise, or None if the present ones nearly do."""
+    observations = trial.observations
+    if len(observations.columns) == 1 or observations.stated is not None or trial.misfit < 1e-10:
+        return None
+    noise = column_noise(trial)
+    noise = np.maximum(noise, _FINEST * noise.max())
+    return None if noise.max() < 1.3 * noise.min() else observations.scales * noise / np.exp(np.log(noise).mean())
+
+
+def unexplained(observations: Observations, residuals: np.ndarray) -> float:
+    """The size, as a share of the signal, of what neighbouring residuals have in common; 0 if chance explains it."""
+    layout, products, signal = Layout(observations.points), [], 0.0
+    for present, own, rows in zip(observations.present.T, observations.by_column(residuals), observations.rows, strict=True):
+        if len(own) > 2:
+            products.append((own * own[layout.neighbours(np.flatnonzero(present))].conj()).real)
+            signal += float(np.sum(abs(rows.weights * (rows.values - rows.values.mean())) ** 2))
+    if not products:
+        return 0.0
+    common = np.concatenate(products)
+    signal = signal or float(sum(np.sum(abs(rows.weights * rows.values) ** 2) for rows in observations.rows))
+    # Most neighbours are mutual, so each product tends to count twice.
+    chance = np.sqrt(1.6 * np.sum(common**2))
+    excess = common.sum() if common.sum() > _SIGNIFICANCE * chance else 0.0
+    if observations.stated is not None:
+        misfit = float(np.sum(abs(residuals) ** 2))
+        excess = max(excess, misfit - len(residuals)) if misfit > 4 * len(residuals) + 10 else excess
+    return float(np.sqrt(excess / signal)) if signal else 0.0

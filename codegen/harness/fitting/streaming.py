@@ -1,0 +1,38 @@
+"""The posterior on all rows, in blocks, with memory that does not grow with them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from codegen.harness.fitting.observations import Observations
+from codegen.harness.fitting.trial import Task, Trial
+from codegen.harness.linear import Spectrum
+
+BLOCK_ENTRIES = 1 << 19
+_NEGLIGIBLE = 1e-3
+"""Directions this far below the noise, even with all rows, are left at their prior."""
+
+
+def stream(task: Task, trial: Trial, observations: Observations, advance: Callable[[float], None]) -> Spectrum:
+    """The trial's factorisation whitens the columns, so that a Gram matrix of all rows loses no digits."""
+    known, posterior = trial.posterior.spectrum, trial.posterior
+    kept = known.singular * np.sqrt(observations.size / known.rows) > _NEGLIGIBLE * posterior.ratio
+    directions, sizes = known.directions[:, kept], np.hypot(known.singular[kept], posterior.ratio)
+    # The last column turns [matrix, values] into the trial's residuals.
+    transform = np.column_stack([directions / sizes, -posterior.mean])
+    gram = np.zeros((transform.shape[1],) * 2, np.result_type(transform, trial.values))
+    step = max(BLOCK_ENTRIES // (len(trial.basis) * len(observations.columns)), 512)
+    for start in range(0, len(observations), step):
+        advance(start / len(observations))
+        block = observations.take(slice(start, start + step))
+        columns = trial.basis.matrix(block.rows) @ transform
+        columns[:, -1] += task.targets(block)
+        gram += columns.conj().T @ columns
+    squares, vectors = np.linalg.eigh(gram[:-1, :-1])
+    seen = squares > 1e-14 * squares.max(initial=0)
+    roots, vectors = np.sqrt(squares[seen]), vectors[:, seen].conj().T
+    matrix = (roots[:, None] * vectors * sizes) @ directions.conj().T
+    explained = vectors @ gram[:-1, -1] / roots
+    rest = np.sqrt(max(gram[-1, -1].real - np.vdot(explained, explained).real, 0))
+    matrix, values = np.vstack([matrix, np.zeros(len(directions))]), np.r_[explained + matrix @ posterior.mean, rest]
+    return Spectrum.of(matrix, values, observations.size)
