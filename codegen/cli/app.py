@@ -27,6 +27,7 @@ COMMANDS = (
     generate,
     fit,
     predict,
+    compare,
     verify,
     kernel,
     diagnose,

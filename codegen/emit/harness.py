@@ -1,0 +1,98 @@
+"""The source of a script that trains a generated network and checks it."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sympy import Rational
+
+from codegen.emit.bundle import standalone
+from codegen.emit.elementary import Code
+from codegen.emit.fresh import on_domain
+from codegen.emit.kernels import kernel_class
+from codegen.emit.methods import Methods, parameter_names
+from codegen.emit.text import docstring, indent, listing, string
+from derive import Derivation, Error, Operator
+from derive.box import bounding_box
+from derive.kernels.parts import KernelParts
+from derive.kernels.reading import has_formula, read_kernel
+
+_DEFAULT_INTERVAL = (0.25, 0.75)
+"""Clear of 0 and 1, where variable coefficients are most often singular."""
+_TESTS = """
+def test_the_network_obeys_the_equation_before_and_after_training() -> None:
+    for measurement in HARNESS.training():
+        assert measurement.passed, measurement
+
+
+def test_random_networks_have_the_kernel_as_their_covariance() -> None:
+    (measurement,) = HARNESS.covariance()
+    assert measurement.passed, measurement
+"""
+_MAIN = """
+
+if __name__ == "__main__":
+    raise SystemExit(HARNESS.main())
+"""
+
+
+def harness_source(
+    derivation: Derivation,
+    network_path: str,
+    *,
+    domain: Mapping[str, Any] | None = None,
+    families: Sequence[str] | None = None,
+    seed: int = 0,
+) -> str:
+    """For the network that `codegen.source` wrote to `network_path`, which counts from the script's folder."""
+    derivation = on_domain(derivation, domain)
+    operator = derivation.operator
+    box = derivation.box if domain is None else bounding_box(domain, operator.coords, operator.values)
+    chosen = replace(derivation, families=tuple(replace(f, primary=True) for f in derivation.select(families)))
+    names = parameter_names(operator)
+    kernel = [kernel_class(KernelParts.of(*read_kernel(chosen, None)), names)] if has_formula(chosen) else []
+    values = _sample_values(chosen)
+    settings = [
+        f"path=beside(__file__, {string(network_path)}),",
+        "equations=Law().equations,",
+        f"kernel={'Kernel' if kernel else None},",
+        *listing("given=", [f"{string(name)}: {values[symbol]}" for symbol, name in names.items()], "{}"),
+        *listing("domain=", list(map(str, box or [_DEFAULT_INTERVAL] * len(operator.coords)))),
+        f"invariant={list(operator.invariant)},",
+        f"seed={seed},",
+    ]
+    settings = [line + "," * line.endswith(("}", "]")) for line in settings]
+    tests = _TESTS if kernel else _TESTS.split("\n\n\n")[0] + "\n"
+    instance = "\n".join(["HARNESS = Harness(", *indent(settings), ")"])
+    purpose = "It checks the residual by autograd and the covariance by Monte Carlo, and exits with 1 if a check fails."
+    usage = (
+        "Run it with --help for its options, or give it to pytest. Written by nullbasis; the equation is at the end."
+    )
+    header = "\n".join(docstring(f"Trains and checks a network for {operator}", purpose, usage))
+    return standalone(header, "\n\n\n".join([_law_class(operator), *kernel, instance]) + "\n\n" + tests + _MAIN)
+
+
+def _law_class(operator: Operator) -> str:
+    def returning(codes: list[Code]) -> list[str]:
+        texts, lines = (code.text for code in codes), []
+        for k, row in enumerate(operator.rows, 1):
+            lines += listing(f"terms_{k} = ", [f"({t.unknown}, {t.orders}, {next(texts)})" for t in row.terms])
+        return lines + listing("return ", [f"(terms_{k}, {text})" for k, text in enumerate(texts, 1)])
+
+    formulas = [*(term.coefficient for term in operator.terms), *operator.sources]
+    method = Methods(parameter_names(operator)).write(
+        "equations", {"coords": operator.variables}, "Sequence[tuple[Terms, Value]]", formulas, returning
+    )
+    return "\n".join(["class Law:", *indent([*docstring(str(operator)), *method])])
+
+
+def _sample_values(derivation: Derivation) -> dict[Any, float]:
+    """Values near 1 for the open parameters, and further from it only if the derivation's conditions demand."""
+    generator, parameters = random.Random(0), derivation.operator.parameters
+    for attempt in range(400):
+        low, high = (50, 150) if attempt < 100 else (-1000, 1000)
+        values = {symbol: Rational(generator.randint(low, high), 100) for symbol in parameters}
+        if all(condition.xreplace(values) == True for condition in derivation.conditions):  # noqa: E712
+            return {symbol: float(value) for symbol, value in values.items()}
+    raise Error(f"the harness needs values for {', '.join(map(str, parameters))}; give them with --set or params")
