@@ -24,14 +24,14 @@ def autograd_residual(network: Any, equations: Equations, points: Tensor) -> flo
     coords = [column.clone().requires_grad_() for column in points.T]
     field = network(torch.stack(coords, -1))
     extents = [float(column.max() - column.min()) or math.inf for column in points.T]
-    total = size = torch.zeros(len(points), dtype=torch.float64)
+    total = size = zero = torch.zeros(len(points), dtype=torch.float64)
     for terms, source in equations(points.unbind(-1), network.given):
-        left, scale = -source + 0 * size, abs(source) + 0 * size
+        left, scale = zero - source, (zero - source).abs()
         for unknown, orders, coefficient in terms:
             path = [x for x, order in zip(coords, orders, strict=True) for _ in range(order)]
             slope = partial_derivative(field[:, unknown], path, keep_graph=False)
             typical = field[:, unknown].detach().abs() / math.prod(map(pow, extents, orders))
-            left, scale = left + coefficient * slope, scale + abs(coefficient) * slope.abs().maximum(typical)
+            left, scale = left + coefficient * slope, scale + (coefficient * slope.abs().maximum(typical)).abs()
         total, size = total + left.abs() ** 2, size + scale**2
     return float((total.sum() / (size.sum() or 1)).sqrt())
 

@@ -47,7 +47,7 @@ def train_by_adam(network: Any, points: Tensor, values: Tensor, steps: int, rate
     with torch.no_grad():
         for amplitude in amplitudes:
             amplitude *= size
-    groups = [{"params": amplitudes, "lr": rate * size, "eps": 1e-8 / size}, {"params": others}]
+    groups: list[dict[str, Any]] = [{"params": amplitudes, "lr": rate * size, "eps": 1e-8 / size}, {"params": others}]
     optimiser = torch.optim.Adam(groups, lr=rate)
     for _ in range(steps):
         optimiser.zero_grad()

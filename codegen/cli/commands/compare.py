@@ -68,9 +68,8 @@ def compare(
         output.say_json(operator_record(operator) | {"methods": comparison.scores(), "written": [plot] if plot else []})
     else:
         against = "held-out data" if data else "the true solution"
-        output.say(
-            f"{operator}\nrelative errors against {against}; median (range) over seeds {seed} to {seed + seeds - 1}\n"
-        )
+        spread = f"median (range) over seeds {seed} to {seed + seeds - 1}" if seeds > 1 else f"seed {seed}"
+        output.say(f"{operator}\nrelative errors against {against}; {spread}\n")
         output.say(_table(comparison.scores()) + (f"\n\nwrote {plot}" if plot else ""))
 
 

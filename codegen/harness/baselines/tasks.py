@@ -67,25 +67,27 @@ def split_task(samples: Samples, seed: int) -> Task:
     order = np.argsort(samples.points[:, -1], kind="stable")
     near, beyond = np.split(order, [round((1 - HELD_OUT) * len(order))])
     inside, train = np.split(np.random.default_rng(seed).permutation(near), [round(HELD_OUT * len(near))])
-    return Task(*(Samples(samples.points[k], samples.values[k]) for k in (train[:MOST_TRAINING_ROWS], inside, beyond)))
+    parts = [Samples(samples.points[k], samples.values[k]) for k in (train[:MOST_TRAINING_ROWS], inside, beyond)]
+    return Task(parts[0], parts[1], parts[2])
 
 
 def manufactured_task(operator: Operator, sampling: Sampling, seed: int) -> Task:
-    box = np.array(
-        bounding_box(sampling.domain, operator.coords, operator.values) if sampling.domain else _natural_box(operator)
-    )
-    further = box.copy()
-    further[-1] = box[-1, 1] + np.array([0, BEYOND]) * np.ptp(box[-1])
-    whole = dict(zip(operator.coords, np.c_[box[:, 0], further[:, 1]].tolist(), strict=True))
+    domain, generator = sampling.domain, np.random.default_rng(seed)
+    low, high = np.array(bounding_box(domain, operator.coords, operator.values) if domain else _natural_box(operator)).T
+    edge, far = np.r_[low[:-1], high[-1]], np.r_[high[:-1], high[-1] + BEYOND * (high[-1] - low[-1])]
+    whole = dict(zip(operator.coords, np.c_[low, far].tolist(), strict=True))
     truth = _drawn(operator, whole, seed) if sampling.solution is None else _given(operator, sampling.solution)
-    generator = np.random.default_rng(seed)
-    inside, beyond = (_exact(truth, generator.uniform(*part.T, (TEST_POINTS, len(box)))) for part in (box, further))
-    if len(box) == 1:
-        train = _exact(truth, np.linspace(*box.T, sampling.count or 11))
+
+    def scattered(start: np.ndarray, end: np.ndarray, count: int) -> Samples:
+        return _exact(truth, generator.uniform(start, end, (count, len(low))))
+
+    inside, beyond = scattered(low, high, TEST_POINTS), scattered(edge, far, TEST_POINTS)
+    if len(low) == 1:
+        train = _exact(truth, np.linspace(low, high, sampling.count or 11))
     else:
-        train = _exact(truth, generator.uniform(*box.T, (sampling.count or 100, len(box))))
-    noise = generator.normal(size=(*train.values.shape, 2))
-    noise = noise @ [1, 1j] / np.sqrt(2) if np.iscomplexobj(train.values) else noise[..., 0]
+        train = scattered(low, high, sampling.count or 100)
+    normal = generator.normal(size=(*train.values.shape, 2))
+    noise = normal @ [1, 1j] / np.sqrt(2) if np.iscomplexobj(train.values) else normal[..., 0]
     noisy = train.values + sampling.noise * abs(inside.values).max(axis=0) * noise
     return Task(Samples(train.points, noisy), inside, beyond, truth)
 

@@ -44,7 +44,7 @@ class Region:
         if not (sign := self.sign(expression)):
             raise NoCertificate(f"{expression} has no sign at the sample point")
         for factor, power in factors(self.pair.diagonal(expression)):
-            if factor.is_number:
+            if factor.is_number or self._is_root_of_known(factor):
                 continue
             if not (own := self.sign(factor)) or not is_real(factor):
                 self._positive(sign * self.pair.diagonal(expression))
@@ -56,7 +56,8 @@ class Region:
 
     def keep_nonzero(self, expression: Expr) -> None:
         for factor, _ in factors(self.pair.diagonal(expression)):
-            if not (factor.is_number or factor.is_nonzero or self._is_known(factor) or self._is_known(-factor)):
+            is_known = self._is_known(factor) or self._is_known(-factor) or self._is_root_of_known(factor)
+            if not (factor.is_number or factor.is_nonzero or is_known):
                 self._state(sympy.Ne(factor, 0, evaluate=False))
 
     def keep_off_cut(self, expression: Expr) -> None:
@@ -134,6 +135,9 @@ class Region:
 
     def _is_known(self, e: Expr) -> bool:
         return e in self._positives or (e.is_Add and any(is_zero(e - known) for known in self._positives))
+
+    def _is_root_of_known(self, e: Expr) -> bool:
+        return bool(e.is_Pow and e.exp.is_Rational and self._is_known(e.base))
 
     def _positive(self, e: Expr) -> None:
         if not (e.is_positive or self._is_known(e)):
