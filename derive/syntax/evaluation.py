@@ -8,7 +8,7 @@ from sympy import Expr
 from derive.operator import symbol
 from derive.syntax import functions, linear, products
 from derive.syntax.linear import OPERAND, Linear, Value
-from derive.syntax.names import POSITION, spelling
+from derive.syntax.names import POSITION, pieces, spelling
 from derive.syntax.nodes import Node
 from derive.syntax.places import Mistake
 from derive.syntax.scope import Scope
@@ -81,6 +81,8 @@ def _primes(node: Node, scope: Scope) -> Value:
         return _primed(_operand(operand, scope), len(node.text), scope)
     if operand.kind != "name" or operand.arguments or node.text != "'":
         raise Mistake("cannot read `{}`; here one prime marks a coordinate of the second point, as in x'")
+    if len(letters := pieces(operand.text)) > 1 and not scope.declares(operand.text):
+        raise Mistake(f"`{{}}` is read as one name; write `{' '.join(letters)}'` for a product")
     return symbol(operand.text + "'")
 
 

@@ -48,6 +48,7 @@ def awaits_operand(node: Node, operators: Collection[str], is_free: Callable[[No
             if factor.joint != "/" and any(map(is_free, names_in([factor]))):
                 return False
     parts = {"sum": node.children, "group": node.children, "power": node.children[:1], "apply": node.children[1:]}
+    parts["equation"] = node.children
     return node.kind in ("operator", "nabla", "laplacian") or any(
         awaits_operand(part, operators, is_free) for part in parts.get(node.kind, ())
     )

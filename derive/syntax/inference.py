@@ -53,10 +53,7 @@ class Inference:
 
     @cached_property
     def operands(self) -> list[tuple[Node, ...]]:
-        def is_operator(node: Node) -> bool:
-            return evidence.awaits_operand(node, self._operator_names, self._is_free)
-
-        found = [factors for tree in self.trees for factors in evidence.operands(tree, is_operator)]
+        found = [factors for tree in self.trees for factors in evidence.operands(tree, self._is_operator)]
         calls = [name for name in self.names if name.text in self._operator_names and len(name.arguments) == 1]
         return found + [(Node("name", call.start, call.end, call.arguments[0]),) for call in calls]
 
@@ -64,6 +61,8 @@ class Inference:
     def unknowns(self) -> tuple[str, ...]:
         if self.declared_unknowns:
             return self.declared_unknowns
+        if all(map(self._is_operator, self.trees)):
+            return ("u",)
         found = self._with_subscripted({self._stem(name) for name in self._differentiated})
         for factors in sorted(self.operands, key=lambda factors: len(evidence.names_in(factors))):
             found |= self._operand_unknown(factors, found)
@@ -93,6 +92,9 @@ class Inference:
         found |= {piece for node in operators for piece in pieces(node.text)}
         found |= {a for name in self.names if name.text not in self._operator_names for a in name.arguments}
         return found.union(*self._operator_names.values()) - {POSITION}
+
+    def _is_operator(self, node: Node) -> bool:
+        return evidence.awaits_operand(node, self._operator_names, self._is_free)
 
     def _is_free(self, name: Node) -> bool:
         taken = (self.values, self._stated_coords, self._operator_names, CONSTANTS)
@@ -145,7 +147,7 @@ class Inference:
         if not along or set(along) & {*unknowns, *(self.values.keys() - CARTESIAN)}:
             return 0
         if all(self._is_likely_coordinate(name) for name in along):
-            return 2 * len(along) + ("t" in along)
+            return 4 * len(along) + 2 * ("t" in along) + (set(along) <= set(CARTESIAN))
         return int(len(along) == 1)
 
     def _is_likely_coordinate(self, name: str) -> bool:
@@ -196,7 +198,7 @@ class Inference:
                 weight = self._weight(subscript, set(self.unknowns))
                 if weight > 1 or (weight and any(other.text == subscript for other in self.names)):
                     coords |= set(spelling(subscript, self._stated_coords) or pieces(subscript))
-                elif weight:
+                elif weight and self._stands_alone(name):
                     doubtful.append(name)
         doubtful = [name for name in doubtful if name.text.rpartition("_")[2] not in coords]
         if doubtful and (coords or self._has_primes):
@@ -204,6 +206,14 @@ class Inference:
                 "`{}` may be a derivative or a parameter; give the coordinates, as in --coords x,t", doubtful[0]
             )
         return coords | {name.text.rpartition("_")[2] for name in doubtful}
+
+    def _stands_alone(self, name: Node) -> bool:
+        """Whether it could be a derivative without making its term nonlinear, as the u_m of u_m u_x could not."""
+
+        def owner(other: Node) -> str | None:
+            return other.text if {other.text, other.text.rpartition("_")[0]} & set(self.unknowns) else None
+
+        return any(name.text in evidence.standing_alone(tree, owner) for tree in self.trees)
 
     @cached_property
     def _has_primes(self) -> bool:

@@ -33,7 +33,11 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 def spelled_out(text: str) -> str:
     """`ω₀`, `\\omega_{0}` and `omega_0` are all `omega_0`."""
     text = re.sub(r"(?<![_₀-₉ₐ-ₜ])(?=[₀-₉ₐ-ₜ])", "_", text)
-    text = re.sub(r"\\(?:math[a-z]+|text[a-z]*|rm|var|(?![A-Za-z]))|[\\{}\s]", "", unicodedata.normalize("NFKC", text))
+    text = re.sub(
+        r"\\(?:math[a-z]+|text[a-z]*|rm|var|(?![A-Za-z]))|[\\{}\s]",
+        "",
+        unicodedata.normalize("NFKC", text.replace("ℓ", "ell")),
+    )
     return "".join(LETTER_NAMES.get(character, character) for character in text)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from derive.syntax import limits
 from derive.syntax.lexer import Token
@@ -18,7 +19,19 @@ _TAKES_ARGUMENTS = {"NAME", "VECTOR", "PRIMES", "DOTS", "SUBSCRIPT"}
 def punctuated(tokens: Sequence[Token], text: str) -> list[Token]:
     if "\\\\" in text or "\\begin" in text:  # TeX has its own line break
         tokens = [token for token in tokens if token.kind != "NEWLINE"]
+        tokens = _unwrapped(tokens)
     return list(_with_calls(_without_stops(list(_bracketed(tokens)))))
+
+
+def _unwrapped(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Without the braces that Wikipedia puts around a whole system."""
+    depths = list(accumulate((token.kind == "OPEN") - (token.kind == "CLOSE") for token in tokens))
+    while tokens and tokens[0].text == "{" and (level := depths[0] - 1) in depths:
+        closing = depths.index(level)
+        if any(token.kind not in ("STOP", "COMMA", "END") for token in tokens[closing + 1 :]):
+            break
+        tokens, depths = tokens[1:closing], depths[1:closing]
+    return tokens
 
 
 def _bracketed(tokens: Sequence[Token]) -> Iterator[Token]:

@@ -36,6 +36,11 @@ def test_expressions_read_and_print_back(text, meant):
     assert read_expression(expression_text(meant)) == meant
 
 
+def test_coordinates_that_run_together_are_refused():
+    with pytest.raises(Error, match="write `x x'`"):
+        read_expression("exp(xx')")
+
+
 def test_declared_names_are_not_constants():
     assert read_expression("e + i k", names=["e"], params={"k": 2}) == symbol("e") + 2 * I
 

@@ -123,6 +123,11 @@ div([u, v]) = 0 @ coords x y  ==>  u_x + v_y
 v = -k grad(p); Laplacian(p) = 0 @ coords x y  ==>  vx + k*p_x; vy + k*p_y; p_xx + p_yy
 y' = r y  ==>  y_x - r*y
 u_x + (x + 1)(x - 1) u_xx - x^2 u_xx + u_xx  ==>  u_x
+{\displaystyle {\begin{aligned}u_{x}&=v_{y},\\u_{y}&=-v_{x}.\end{aligned}}}  ==>  u_x - v_y; u_y + v_x
+Dt = D_m Dx^2 + k_y Dy^2  ==>  u_t - D_m*u_xx - k_y*u_yy
+u_t + u_m u_x = 0  ==>  u_t + u_m*u_x
+Bx_x + mu_r Bz_z  ==>  Bx_x + mu_r*Bz_z
+y'' + ℓ y  ==>  y_xx + ell*y
 y^{(2)} = y  ==>  y_xx - y
 Δv - ∇p = f; ∇·v = 0 @ coords x y  ==>  vx_xx + vx_yy - p_x - fx; vy_xx + vy_yy - p_y - fy; vx_x + vy_y
 \frac{\partial u}{\partial t} = \alpha \nabla^2 u @ coords x y t  ==>  u_t - alpha*(u_xx + u_yy)
