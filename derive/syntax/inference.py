@@ -61,8 +61,6 @@ class Inference:
     def unknowns(self) -> tuple[str, ...]:
         if self.declared_unknowns:
             return self.declared_unknowns
-        if all(map(self._is_operator, self.trees)):
-            return ("u",)
         found = self._with_subscripted({self._stem(name) for name in self._differentiated})
         for factors in sorted(self.operands, key=lambda factors: len(evidence.names_in(factors))):
             found |= self._operand_unknown(factors, found)
@@ -129,15 +127,22 @@ class Inference:
 
     def _with_subscripted(self, sure: set[str]) -> set[str]:
         """`sure`, and the stems of subscripted names that keep the equations linear."""
-        plain = [n for n in self.names if self._is_free(n) and n.text not in sure and "_" in n.text]
-        plain = [n for n in plain if n.text.partition("_")[0] not in {name.partition("_")[0] for name in sure} - sure]
+        families = {name.partition("_")[0] for name in sure} - sure
+        plain = [n for n in self._subscripted if n.text not in sure and n.text.partition("_")[0] not in families]
         weights = {n.text: self._weight(n.text.rpartition("_")[2], sure) for n in plain}
-        least = 2 if sure or max(weights.values(), default=0) > 1 else 1
+        least = 2 if sure or self._stated_coords or max(weights.values(), default=0) > 1 else 1
         strength: dict[str, int] = {}
         for text, weight in weights.items():
             if weight >= least and (stem := text.rpartition("_")[0]) not in self.values:
                 strength[stem] = max(weight, strength.get(stem, 0))
         return self._linear_choice(sure, strength) if strength.keys() - sure else sure
+
+    @property
+    def _subscripted(self) -> list[Node]:
+        """But not the coefficients of an operator, such as the k_y of k_y Dy^2."""
+        operators = [node for node in self.nodes if node.kind in ("product", "power") and self._is_operator(node)]
+        coefficients = evidence.names_in(operators)
+        return [name for name in self.names if "_" in name.text and self._is_free(name) and name not in coefficients]
 
     def _weight(self, subscript: str, unknowns: set[str]) -> int:
         """How much a subscript looks like a derivative: 0 not at all, 1 possibly, and more with its order."""
@@ -175,7 +180,9 @@ class Inference:
             if tied := [r for r in sorted(rivals) if strength[r] == strength[name] and frozenset([r]) not in clashes]:
                 raise _several_readings([name, *tied])
             chosen.add(name)
-        return chosen or {max(strength, key=strength.__getitem__)}  # nonlinear, which evaluation will point out
+        if chosen or any(map(self._is_operator, self.trees)):
+            return chosen
+        return {max(strength, key=strength.__getitem__)}  # not linear, which evaluation will point out
 
     def _operand_unknown(self, factors: Sequence[Node], found: set[str]) -> set[str]:
         names = [name for name in evidence.names_in(factors) if self._is_free(name)]
@@ -198,14 +205,14 @@ class Inference:
                 weight = self._weight(subscript, set(self.unknowns))
                 if weight > 1 or (weight and any(other.text == subscript for other in self.names)):
                     coords |= set(spelling(subscript, self._stated_coords) or pieces(subscript))
-                elif weight and self._stands_alone(name):
+                elif weight:
                     doubtful.append(name)
         doubtful = [name for name in doubtful if name.text.rpartition("_")[2] not in coords]
-        if doubtful and (coords or self._has_primes):
-            raise Mistake(
-                "`{}` may be a derivative or a parameter; give the coordinates, as in --coords x,t", doubtful[0]
-            )
-        return coords | {name.text.rpartition("_")[2] for name in doubtful}
+        if not coords and not self._has_primes:
+            return {name.text.rpartition("_")[2] for name in doubtful}
+        if unclear := next(filter(self._stands_alone, doubtful), None):
+            raise Mistake("`{}` may be a derivative or a parameter; give the coordinates, as in --coords x,t", unclear)
+        return coords
 
     def _stands_alone(self, name: Node) -> bool:
         """Whether it could be a derivative without making its term nonlinear, as the u_m of u_m u_x could not."""

@@ -127,6 +127,7 @@ u_x + (x + 1)(x - 1) u_xx - x^2 u_xx + u_xx  ==>  u_x
 Dt = D_m Dx^2 + k_y Dy^2  ==>  u_t - D_m*u_xx - k_y*u_yy
 u_t + u_m u_x = 0  ==>  u_t + u_m*u_x
 Bx_x + mu_r Bz_z  ==>  Bx_x + mu_r*Bz_z
+Dx^2 + k_y^2  ==>  u_xx + k_y**2*u
 y'' + ℓ y  ==>  y_xx + ell*y
 y^{(2)} = y  ==>  y_xx - y
 Δv - ∇p = f; ∇·v = 0 @ coords x y  ==>  vx_xx + vx_yy - p_x - fx; vy_xx + vy_yy - p_y - fy; vx_x + vy_y
@@ -199,6 +200,9 @@ u_t = 5 x 10^-3 u_xx  ==>  multiplication sign
 u_xx = sin(pix)  ==>  write `pi x`
 u_x = floor(exp(exp(exp(10))))  ==>  too large
 u_x = 9^999 9^999 9^999 9^999 9^999 u  ==>  digits
+w_t + Dx  ==>  nothing to act on
+Dx w + Dt  ==>  nothing to act on
+u_a u_b = 1  ==>  not linear
 D2y + Dy = 0  ==>  write `y''`
 div(B) = 0; B_x = 0 @ coords x y  ==>  component or a derivative
 mx'' + cx' + kx = 0  ==>  write `m x`
