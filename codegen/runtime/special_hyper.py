@@ -10,7 +10,12 @@ from torch import Tensor
 
 from codegen.runtime.special import Argument, analytic
 from codegen.runtime.special_limit import confluent_limit_values, has_confluent_limit_formula
-from codegen.runtime.special_series import continued_hypergeometric, hypergeometric_polynomial, is_nonpositive_integer
+from codegen.runtime.special_series import (
+    continued_hypergeometric,
+    hypergeometric_polynomial,
+    is_nonpositive_integer,
+    plain_series,
+)
 
 
 def hyper(upper: Sequence[Argument], lower: Sequence[Argument], z: Argument) -> Tensor:
@@ -22,7 +27,7 @@ def _hyper_slope(p: int, *arguments: Tensor) -> Tensor:
     upper, lower, z = arguments[:p], arguments[p:-1], arguments[-1]
     above = math.prod(upper)
     # The derivatives of a polynomial vanish, and must not go on to meet the pole of a lower parameter.
-    lower = tuple(b + 0.5 * ((above == 0) & (b * (b + 1) == 0)) for b in lower)
+    lower = tuple(b + 0.5 * ((above == 0) & (b == b.real.round()) & (b.real <= 0)) for b in lower)
     return above * hyper([a + 1 for a in upper], [b + 1 for b in lower], z) / math.prod(lower)
 
 
@@ -61,6 +66,7 @@ def _hyper_by_cases(upper: np.ndarray, lower: np.ndarray, z: np.ndarray, labels:
         settle(abs(z) > 50, _kummer_far_out)
     if len(lower) == 1 and len(upper) == 2:
         settle(z == 1, _gauss_sum)
+    settle(abs(z) < (0.6 if len(upper) > len(lower) else 60), plain_series)
     if len(upper) > len(lower):
         pending &= z != 1 if np.iscomplexobj(z) else z < 1
     settle(pending, continued_hypergeometric, labels)

@@ -22,18 +22,32 @@ def _extended(array: np.ndarray) -> np.ndarray:
 
 def _summed_series(upper: np.ndarray, lower: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sum of the series, and of its terms' sizes: infinite if it has not converged."""
-    term = np.ones_like(z)
-    total, size = term.copy(), abs(term)
-    last_pole = -lower.real.min(initial=0)  # Terms may grow again until k has passed every negative parameter.
-    for k in range(_MOST_TERMS):
-        above = (upper + k).prod(0)
-        term = np.where((above == 0) | (term == 0), 0, term * z * above / ((lower + k).prod(0) * (k + 1)))
-        total += term
-        size += abs(term)
-        unsettled = abs(term) > 1e-21 * size
-        if k > last_pole and not unsettled.any():
+    totals, sizes, active = np.zeros_like(z), np.ones(len(z), z.real.dtype), np.arange(len(z))
+    term, negligible = np.ones_like(z), np.finfo(z.dtype).eps / 8
+    for first in range(0, _MOST_TERMS, 8):
+        total, largest = np.zeros_like(term), abs(term)
+        for k in range(first, first + 8):
+            total += term
+            below = reduce(np.multiply, lower + k, k + 1.0)
+            term = term * (reduce(np.multiply, upper + k, z) / np.where(below == 0, 1, below))
+            term[(below == 0) & (term != 0)] = np.inf
+            if k % 2:
+                largest = np.maximum(largest, abs(term))
+        totals[active] += total
+        sizes[active] += 3 * largest
+        # Terms may grow again until k has passed every negative parameter.
+        going = (abs(term) > negligible * sizes[active]) | ((term != 0) & (lower.real < -first).any(0))
+        upper, lower, z, term, active = (array[..., going] for array in (upper, lower, z, term, active))
+        if not active.size:
             break
-    return total, np.where(unsettled, np.inf, size)
+    sizes[active] = np.inf
+    return totals, sizes
+
+
+def plain_series(upper: np.ndarray, lower: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """In double precision, which is quick; NaN where that costs more than two digits."""
+    total, size = _summed_series(upper, lower, z)
+    return np.where(size < 100 * abs(total), total, np.nan)
 
 
 def hypergeometric_polynomial(upper: np.ndarray, lower: np.ndarray, z: np.ndarray) -> np.ndarray:
@@ -153,6 +167,7 @@ def _last_accurate_series(upper: np.ndarray, lower: np.ndarray, goal: np.ndarray
     """A point on the way from 0 to the goal, as far as the series can be trusted, and the jet there."""
     reach = 0.7 if len(upper) > len(lower) else 30.0 ** (len(lower) + 1 - len(upper))
     z = goal * np.minimum(1, reach / abs(goal))
+    z *= np.minimum(1, 150 / abs(z * upper.prod(0) / (1 + abs(lower)).prod(0)))  # Large parameters cancel sooner.
     jet, is_accurate = _jet_by_series(upper, lower, z)
     while (poor := np.flatnonzero(~is_accurate & (abs(z) > 1e-30))).size:
         z[poor] /= 3

@@ -30,10 +30,11 @@ def _hyperu_values(*arguments: np.ndarray) -> np.ndarray:
 
 
 def _hyperu_jet(upper: np.ndarray, lower: np.ndarray, z: np.ndarray, side: np.ndarray) -> np.ndarray:
-    """Come in from where the asymptotic series holds, on a line along which e^z does not grow."""
+    """Come in from where the asymptotic series holds, on a path along which the other solution, e^z, dies away."""
     a, b = upper[0], lower[0]
-    direction = np.where(z.real > 0, 1, np.where(side < 0, -1j, 1j)) if np.iscomplexobj(z) else 1
-    far = z + direction * (60 + (abs(a) + 2) * (abs(a - b) + 2))
+    corner = np.where(z.real > 0, z, z.imag * 1j + np.where(side < 0, -2j, 2j)) if np.iscomplexobj(z) else z
+    far = corner + 60 + (abs(a) + 2) * (abs(a - b) + 2)
     jet = np.array([(-a) ** k * far ** -(a + k) * asymptotic_series(a + k, a - b + 1, -1 / far) for k in (0, 1)])
-    march_along_ode(upper, lower, far, jet, z)
+    for goal in (corner, z):
+        march_along_ode(upper, lower, far, jet, goal)
     return jet

@@ -124,17 +124,29 @@ class OdePieces:
         coupling /= rate ** np.array(self.ode.orders)[:, None]
         return scipy.linalg.matrix_balance(coupling, permute=False, separate=True)[1][0]
 
-    def local_solutions(self) -> np.ndarray:
-        """(pieces, unknowns, coefficients, solutions), one for each initial value in the piece's own variable."""
-        trials, size = _trial_series(self.ode.orders), len(self.ode.state[0])
-        growth = self.exponents.real.sum(1) * self.half_widths
-        leanings = np.where(abs(growth) > COLLOCATION_NODES, np.sign(growth), 0)
-        highest = np.empty((len(growth), trials.shape[-1] - size, size), self._midway.dtype)
+    def local_solutions(self, lengths: np.ndarray | None = None) -> np.ndarray:
+        """(pieces, unknowns, coefficients, solutions), one for each initial value in the piece's own variable.
+
+        With `lengths`, over which solutions change, any well-scaled basis will do. That suits pieces on which one
+        solution swamps the others.
+        """
+        trials, (unknown, derivative) = _trial_series(self.ode.orders), self.ode.state
+        size, growths = len(unknown), self.exponents.real * self.half_widths[:, None]
+        leanings = np.where(abs(growths.sum(1)) > COLLOCATION_NODES / 2, np.sign(growths.sum(1)), 0)
+        matrix = np.empty((len(growths), trials.shape[-1] - size, trials.shape[-1]), self._midway.dtype)
         for leaning in np.unique(leanings):
             nodes, chosen = _collocation_nodes(leaning), leanings == leaning
-            matrix = self._residuals(self._table(nodes, chosen), nodes, self.half_widths[chosen])
-            highest[chosen] = np.linalg.solve(matrix[..., size:], -matrix[..., :size])
-        return trials[..., :size] + trials[..., size:] @ highest[:, None]
+            matrix[chosen] = self._residuals(self._table(nodes, chosen), nodes, self.half_widths[chosen])
+        mixes = np.tile(np.eye(trials.shape[-1], size, dtype=matrix.dtype), (len(matrix), 1, 1))
+        mixes[:, size:] = np.linalg.solve(matrix[..., size:], -matrix[..., :size])
+        if lengths is not None:
+            mixes *= (self.units[unknown] * (self.half_widths / lengths)[:, None] ** derivative)[:, None]
+            steep = growths.max(1) > 2
+            sizes = abs(trials).max(1).T @ self.units / abs(trials).max((0, 1)) ** 2
+            scaled = matrix[steep] * sizes
+            null = np.linalg.qr(scaled.conj().swapaxes(1, 2), "complete")[0][..., -size:]
+            mixes[steep] = sizes[:, None] * null
+        return trials @ mixes[:, None]
 
     def smooth_solutions(self, piece: int) -> np.ndarray:
         """On a piece that ends at a singular point, those solutions that a polynomial matches at twice the nodes."""

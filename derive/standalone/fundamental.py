@@ -11,7 +11,7 @@ from derive.standalone.collocation import COLLOCATION_NODES, LinearOde, OdePiece
 MOST_PIECES = 20_000
 """For one unknown; a piece holds about one wave. The work on a piece grows with the square of the unknowns."""
 _RESIDUAL_GOAL = 2e-13
-_USELESS = 1e-7
+_USELESS = 1e-6
 
 
 class UnresolvedOde(ValueError):
@@ -29,6 +29,9 @@ class PiecewiseSeries:
 
 def fundamental_solutions(ode: LinearOde) -> PiecewiseSeries:
     """Orthonormal on the interval, so that solutions which grow towards opposite ends all keep their digits."""
+    points = np.linspace(*ode.span, 1001)[1:-1]
+    if len(undefined := points[np.isnan(ode.solved_for_highest(points)).any((1, 2, 3))]) > 3:
+        raise UnresolvedOde(f"a coefficient is undefined or not real at {undefined[0]:.6g}; choose another interval")
     basis = _adapted(ode, _first_breaks(ode), _joined_solutions)
     if not basis.series.shape[-1]:
         raise UnresolvedOde("no solution is smooth at the singular end points; move the interval away from them")
@@ -71,7 +74,7 @@ def _adapted(
         widths = abs(pieces.half_widths)
         # Points are rounded, and so is the slope with which a slow solution enters a stiff piece.
         is_stiff = widths * abs(pieces.exponents.real.sum(1)) > 1
-        rounding = 4 * np.finfo(float).eps * np.maximum(abs(breaks[1:]), is_stiff * np.ptp(ode.span)) / widths
+        rounding = 4 * np.finfo(float).eps * np.maximum(abs(breaks[1:]), 2e3 * is_stiff * np.ptp(ode.span)) / widths
         # The piece that holds a jump or kink never fits, but once it is tiny it has no effect.
         effect = np.minimum(1, 1e2 * widths * pieces.rates)
         residuals *= effect
@@ -90,22 +93,23 @@ def _unmatched(pieces: OdePieces) -> np.ndarray:
 
 
 def _first_breaks(ode: LinearOde) -> np.ndarray:
-    """A stiff equation starts with small pieces at its ends. Its fast solutions then die there, and cost no more."""
+    """A piece for each wave, and small ones where a stiff solution dies away from an end. It costs no more after."""
     (low, high), even = ode.span, np.linspace(*ode.span, 9)
     exponents = OdePieces(ode, even).exponents * (high - low) / 8
-    stiffness = np.maximum([-exponents[0].real.min(), exponents[-1].real.max()], 1) / 4
-    counts = np.ceil((abs(exponents.imag).max(1) + 1e-9) / 8)
+    counts = 1 + abs(exponents.imag).max(1) // 8
     if counts.sum() > MOST_PIECES / len(ode.orders) ** 2:
         raise UnresolvedOde(f"the solutions have about {counts.sum():.1g} waves, too many; choose a shorter interval")
-    even = np.r_[
-        *(np.linspace(a, b, int(n), endpoint=False) for a, b, n in zip(even, even[1:], counts, strict=False)), high
-    ]
-    near_low, near_high = (
-        (high - low) / 8 * 0.5 ** np.arange(0.5, 0 if singular else min(np.log2(ratio), 45), 0.5)
-        for ratio, singular in zip(stiffness, ode.singular, strict=True)
-    )
-    breaks = np.unique(np.r_[even, low + near_low, high - near_high])
+    waves = np.interp(np.arange(counts.sum() + 1), np.r_[0, counts.cumsum()], even)
+    decays = np.array([-exponents[0].real.min(), exponents[-1].real.max()]) * ~np.array(ode.singular)
+    near_low, near_high = ((high - low) / 8 * _boundary_layer(decay) for decay in decays)
+    breaks = np.unique(np.r_[waves, low + near_low, high - near_high])
     return breaks[np.append(True, np.diff(breaks) > 4 * np.spacing(abs(breaks[1:])))]
+
+
+def _boundary_layer(decay: float) -> np.ndarray:
+    """Breaks in (0, 4) for e^(-decay x): even until it is lost in rounding, and then ever wider."""
+    depths = np.r_[np.arange(8.1, 64, 8), 64 * 2.0 ** np.arange(40)]
+    return depths[depths < 4 * decay] / decay if decay > 8 else depths[:0]
 
 
 def _joined_solutions(pieces: OdePieces) -> tuple[np.ndarray, np.ndarray]:
@@ -113,7 +117,7 @@ def _joined_solutions(pieces: OdePieces) -> tuple[np.ndarray, np.ndarray]:
     ode, (unknown, derivative) = pieces.ode, pieces.ode.state
     lengths = np.maximum(1 / pieces.rates, pieces.half_widths)
     typical = pieces.units[unknown] / lengths[:, None] ** derivative
-    local = pieces.local_solutions() * (typical * pieces.half_widths[:, None] ** derivative)[:, None, None]
+    local = pieces.local_solutions(lengths)
     counts = np.full(len(local), len(unknown))
     for end in np.array([0, -1])[list(ode.singular)]:
         smooth = pieces.smooth_solutions(end)

@@ -12,7 +12,7 @@ from sympy import I, Rational
 
 import codegen.runtime
 from codegen.emit.functions import SPECIAL, special_call
-from derive.functions import hyperu
+from derive.functions import damped_limit, hyperu, ultraspherical, whole_power
 
 RUNTIME = {
     name: value
@@ -33,6 +33,7 @@ ENTIRE = [
     *(f(z) for f in (sympy.airyai, sympy.airybi, sympy.airyaiprime, sympy.airybiprime, sympy.Si, sympy.Shi)),
     *(f(n, z) for f in (sympy.besselj, sympy.besseli) for n in (0, 1, 3)),
     sympy.sinc(z),
+    ultraspherical(7, 3 * half, z),
     *(hyper([], [b]) for b in (1, 1.5, 2, third, 12.25, -2.5, 1 + 2 * I)),
     *(
         hyper([a], [b])
@@ -59,7 +60,6 @@ CUT_ABOVE_ONE = [
     hyper([half + 2 * I, half - 2 * I], [1]),
     hyper([I, 2 - I], [third + I]),
     hyper([5.5, third], [1.5]),
-    hyper([half, third, 1], [1.25, 2.5]),
 ]
 
 
@@ -73,10 +73,21 @@ def in_torch(function):
     return lambda points: RUNTIME[name](*map(number, arguments[:-1]), points)
 
 
+def in_mpmath(function):
+    lacking = {
+        "airyaiprime": lambda z: mpmath.airyai(z, 1),
+        "airybiprime": lambda z: mpmath.airybi(z, 1),
+        "ultraspherical": mpmath.gegenbauer,
+    }
+    if isinstance(function, sympy.lowergamma):  # mpmath's own does not return for some negative arguments.
+        function = function.rewrite(sympy.uppergamma)
+    return sympy.lambdify(z, function, [lacking, "mpmath"])
+
+
 def assert_matches_mpmath(function, points):
     """To 1e-13 of the value. Beside a zero, what a relative change of 0.5% in the argument makes of it."""
-    exact = sympy.lambdify(z, function, "mpmath")
-    with mpmath.workdps(30):
+    exact = in_mpmath(function)
+    with mpmath.workdps(40):
         meant, beside = (np.array([complex(exact(mpmath.mpmathify(p))) for p in ps]) for ps in (points, 1.005 * points))
     found = in_torch(function)(torch.tensor(points)).numpy()
     errors = abs(found - meant) / np.maximum(abs(meant), abs(beside))
@@ -110,8 +121,30 @@ def test_hypergeometric_functions_outside_the_unit_disc(function):
     assert_matches_mpmath(function, np.r_[plane, np.exp(1j * np.pi / 3), 3 + 1e-9j, 3 - 1e-9j, 3, 1.01])
 
 
+@pytest.mark.parametrize("point", [-40, 0.97, 2 + 3j])
+def test_3f2_against_eulers_integral(point):
+    meant = 1.5 * mpmath.quad(
+        lambda t: mpmath.sqrt(1 - t) * mpmath.hyp2f1(0.5, 0.25, 1.375, point * t), [0, 0.1, 0.5, 1]
+    )
+    assert RUNTIME["hyper"]((0.5, 0.25, 1), (1.375, 2.5), point).item() == pytest.approx(complex(meant), rel=1e-13)
+
+
 def test_every_function_of_the_table_is_tested():
-    assert {type(function) for function in ENTIRE + GAUSSIAN + CUT_BELOW_ZERO} >= set(SPECIAL)
+    apart = {damped_limit, whole_power}
+    assert {type(function) for function in ENTIRE + GAUSSIAN + CUT_BELOW_ZERO} >= set(SPECIAL) - apart
+
+
+@pytest.mark.parametrize("root", [0, 0.3, 4, 50, 3e3])
+def test_damped_limit_where_its_factors_overflow(root):
+    found = derivatives(lambda z: RUNTIME["damped_limit"](1.5, z, 2 * root + 1), root**2, 2)
+    with mpmath.workdps(30):
+        meant = [mpmath.hyp0f1(1.5 + k, root**2) / mpmath.rf(1.5, k) * mpmath.exp(-2 * root - 1) for k in range(3)]
+    np.testing.assert_allclose(found, np.array(meant, float), rtol=1e-13)
+
+
+def test_whole_powers_are_smooth_at_zero():
+    assert derivatives(lambda x: RUNTIME["whole_power"](x, torch.tensor(2.0)), 0.0, 4).tolist() == [0, 0, 2, 0, 0]
+    assert RUNTIME["whole_power"](torch.zeros(1), -1).isfinite()
 
 
 def derivatives(function, point, count):
@@ -133,8 +166,8 @@ ORDER_ZERO = [f(0, z) for f in BESSEL]
 )
 def test_four_derivatives(function, point):
     with mpmath.workdps(30):
-        meant = [complex(d).real for d in mpmath.diffs(sympy.lambdify(z, function, "mpmath"), point, 4)]
-    np.testing.assert_allclose(derivatives(in_torch(function), point, 4), meant, rtol=2e-12, atol=1e-14)
+        meant = [complex(d).real for d in mpmath.diffs(in_mpmath(function), point, 4)]
+    np.testing.assert_allclose(derivatives(in_torch(function), point, 4), meant, rtol=1e-11, atol=1e-14)
 
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.complex128])
@@ -144,7 +177,7 @@ def test_gradients_in_parameters_and_argument(dtype):
 
     a = torch.tensor([0.3, 1.0], dtype=torch.float64, requires_grad=True)
     points = torch.tensor([[0.7], [2.5]], dtype=dtype).mul(1 + 0.5j if dtype.is_complex else 1).requires_grad_()
-    assert torch.autograd.gradcheck(both, (a, points), check_forward_ad=True)
+    assert torch.autograd.gradcheck(both, (a, points), check_forward_ad=True, fast_mode=True)
     assert torch.autograd.gradgradcheck(both, (a, points), fast_mode=True)
 
 

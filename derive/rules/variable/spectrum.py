@@ -61,10 +61,11 @@ class Separated:
         first = self._angles(I)
         windings = sum(first.values[z].has(I) for z in self.rates.values() if z in first.values)
         # Conjugation reverses one winding for free, but only in a real equation.
-        for base in [first, self._angles(-I)] if windings + self.place.operator.is_complex > 1 else [first]:
-            for ode in self.odes:
-                if ode.constant and ode.constant not in base.values:
-                    base = self._wavenumber(base, ode, ode.constant)
+        bases = [first, self._angles(-I)] if windings + self.place.operator.is_complex > 1 else [first]
+        for ode in self.odes:
+            if ode.constant and ode.constant not in first.values:
+                bases = [self._wavenumber(base, ode, ode.constant, sign) for base in bases for sign in (1, -1)]
+        for base in bases:
             straight = sorted((k for k, z in self.rates.items() if z not in base.values), key=self._is_time)
             for axis in straight[:-1]:
                 base = self._linear(base, axis, I, self._weight("w", axis))
@@ -108,11 +109,11 @@ class Separated:
         value = sphere.constant_for(degree).xreplace(spectrum.values)
         return spectrum.setting(sphere.constant, value, degree, order + _whole_number(nodes), nodes)
 
-    def _wavenumber(self, spectrum: Spectrum, ode: Ode, constant: Symbol) -> Spectrum:
-        """A separation constant with the sign that makes its ODE oscillate."""
+    def _wavenumber(self, spectrum: Spectrum, ode: Ode, constant: Symbol, sign: int) -> Spectrum:
+        """A separation constant that makes its ODE oscillate, or with the other sign those after it."""
         scale, size = self._scale(ode, constant)
         weight, k = self._weight("k", ode.axis, size / length(ode.axis)), sympy.Dummy(positive=True)
-        return spectrum.setting(constant, scale * k**ode.order, k, sympy.Abs(weight.symbol), weight)
+        return spectrum.setting(constant, sign * scale * k**ode.order, k, sympy.Abs(weight.symbol), weight)
 
     def _scale(self, ode: Ode, constant: Symbol) -> tuple[Expr, Expr]:
         """s and q such that the constant s w^order gives the ODE a wavenumber near w / q."""

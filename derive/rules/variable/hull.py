@@ -1,0 +1,31 @@
+"""Samples of a disc stop just short of its axis, so their bounding box says nothing about regularity there."""
+
+import sympy
+
+from derive.box import Box
+from derive.operator import Operator
+from derive.rules.ode.obstacles import obstacles, vanishing_factors
+from derive.rules.ode.zeros import Span, zeros
+
+_NEAR = 0.25
+"""As a share of the interval's length."""
+
+
+def reaching_singular_points(operator: Operator, box: Box) -> Box:
+    """The box, with each end moved out to a singular point of the equation that lies near it."""
+    if not operator.is_scalar:
+        return box
+    return tuple(_reaching(operator, axis, span) for axis, span in enumerate(box))
+
+
+def _reaching(operator: Operator, axis: int, span: Span) -> Span:
+    x, (low, high) = operator.variables[axis], span
+    leading = max(operator.terms, key=lambda term: term.orders[axis])
+    if operator.invariant[axis] or not leading.orders[axis] or low == high:
+        return span
+    found = (o for term in operator.terms for o in obstacles(sympy.factor(term.coefficient / leading.coefficient)))
+    factors = {f for o in found if not o.is_branch for f in vanishing_factors(o.base, x) if f.free_symbols == {x}}
+    margin = _NEAR * (high - low)
+    points = [point for factor in factors for point in zeros(factor, x, (low - margin, high + margin))]
+    points = [0.0 if abs(point) < 1e-12 * margin else point for point in points]
+    return max((p for p in points if p <= low), default=low), min((p for p in points if p >= high), default=high)
