@@ -58,9 +58,8 @@ def agreement(picture):
         training = diagnostics.langevin(
             RAMP, points, **COSINES, eta=10, eta_boundary=100, width=width, networks=networks
         )
-        print(
-            f"Langevin, width {width:3}: {training.disagreement:.1%} apart, sampling error {training.sampling_error:.1%}"
-        )
+        distance, chance = training.disagreement, training.sampling_error
+        print(f"Langevin, width {width:3}: {distance:.1%} apart, sampling error {chance:.1%}")
     save_figure(plot_training(training), picture)
 
 

@@ -32,10 +32,9 @@ def advise(regression: Regression, interior: Spectrum | None, boundary: Spectrum
 def _remedy(regression: Regression, spectrum: Spectrum, weight: str, target: str, may_stretch: bool = True) -> str:
     needed, modes = spectrum.eta_for(WANTED), spectrum.modes_for(WANTED)
     missed = f"{_share(spectrum)} of the {target} is missed"
+    is_short = modes is not None and modes > spectrum.modes_learnt
     cause = (
-        f"{missed}, with {spectrum.modes_learnt} modes learnt of the {modes} it takes"
-        if (modes or 0) > spectrum.modes_learnt
-        else missed
+        f"{missed}, as it takes {modes} modes and this {weight} reaches {spectrum.modes_learnt}" if is_short else missed
     )
     rise = f"{weight} from {spectrum.eta:.3g} to {needed:.2g}"
     if needed > _MODEST_RISE * spectrum.eta and may_stretch and (stretch := _best_stretch(regression)):

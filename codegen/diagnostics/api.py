@@ -18,6 +18,7 @@ from codegen.diagnostics.ranking import Ranking, ranked
 from codegen.diagnostics.refinement import FULL, ROUGH, Effort, converged
 from codegen.diagnostics.regression import Regression
 from codegen.diagnostics.training import MOST_ENTRIES, Training, trained
+from codegen.emit.fresh import whole_number
 from codegen.harness.problems import Problem, ProblemSource
 from codegen.harness.result import as_points
 from derive.errors import Error
@@ -54,7 +55,7 @@ def rank(
     """Diagnose several kernels and activations, which share `priors`, beside the equation's exact kernel."""
     if not isinstance(kernels, list | tuple) or not isinstance(activations, list | tuple):
         raise Error("kernels and activations are lists; put a single one in brackets")
-    settings.count("the number of kernels and activations", len(kernels) + len(activations), MOST_CANDIDATES)
+    whole_number("number of kernels and activations", len(kernels) + len(activations), 1, MOST_CANDIDATES)
     known = settings.known_problem(problem, params)
     neurons = [candidates.problem_neuron(known.operator, activation, priors) for activation in activations]
     candidates.check_priors_used(priors, neurons)
@@ -105,12 +106,19 @@ def langevin(
     A weight that the loss does not hold forgets its value in about one unit of `duration`.
     """
     known = settings.known_problem(problem, params)
-    shape = settings.count("networks - 1", networks - 1, MOST_ENTRIES) + 1, settings.count("width", width, MOST_ENTRIES)
+    shape = whole_number("number of networks", networks, 2, MOST_ENTRIES), whole_number("width", width, 1, MOST_ENTRIES)
     table: np.ndarray = as_points(points, known.operator.coords)
     neurons = NeuronRows(candidates.problem_neuron(known.operator, activation, priors), known)
     prior = candidates.chosen_prior(known, None, activation, priors)
     diagnosis = _diagnosis(known, prior, eta, eta_boundary, ROUGH)
-    return trained(diagnosis, neurons, table, shape, settings.positive("duration", duration), seed)
+    return trained(
+        diagnosis,
+        neurons,
+        table,
+        shape,
+        settings.positive("duration", duration),
+        whole_number("seed", seed, 0, 2**63 - 1),
+    )
 
 
 def _diagnosis(

@@ -19,8 +19,8 @@ from codegen.harness.rows import Probe, Rows
 from codegen.kernels import compiled_kernel
 from codegen.runtime.kernels import BaseKernel
 from derive.errors import Error
+from derive.kernels.functions import Switch
 from derive.kernels.parts import KernelParts
-from derive.kernels.regular import Switch
 from derive.kernels.roughness import has_derivative
 from derive.syntax.printing import derivative_text
 
@@ -52,7 +52,7 @@ class KernelPrior(FieldPrior):
         points = problem.domain.sample(_CHECK_POINTS, np.random.default_rng(0))
         if self.parts.mixtures:
             self._choose_nodes(points)
-        self._check_symmetric(points)
+        self._check_covariance(points)
 
     def between(self, first: Rows, second: Rows) -> np.ndarray:
         return self._summed(first, second, BaseKernel.forward)
@@ -102,9 +102,11 @@ class KernelPrior(FieldPrior):
             )
         self.flops += self.nodes
 
-    def _check_symmetric(self, points: np.ndarray) -> None:
+    def _check_covariance(self, points: np.ndarray) -> None:
         values = [value_rows(points, k) for k in range(self.parts.closed.rows)]
         gram = np.block([[self.between(a, b) for b in values] for a in values])
+        if not gram.any():
+            raise Error(f"{self.label} is zero all over the domain, so there is nothing to learn with")
         if np.linalg.norm(gram - gram.conj().T) > _ASYMMETRY * np.linalg.norm(gram):
             raise Error(f"{self.label} is not symmetric in its two points, so it is not a covariance")
 

@@ -6,16 +6,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codegen.diagnostics import settings
 from codegen.diagnostics.advice import advise
 from codegen.diagnostics.features import MOST_ROWS
 from codegen.diagnostics.losses import Loss, sampled_rows, value_rows
 from codegen.diagnostics.regression import Regression
 from codegen.diagnostics.spectrum import Spectrum
+from codegen.emit.fresh import whole_number
 from codegen.harness.result import as_points
 from derive.errors import Error
 
 _NEGLIGIBLE = 1e-20
+_HIGHEST_ORDER = 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +106,7 @@ class Diagnosis:
         """
         regression, operator = self.regression, self.regression.problem.operator
         tables = [as_points(points, operator.coords) for points in (first, second)]
-        settings.count("the number of points", max(map(len, tables)) * len(operator.unknowns), MOST_ROWS)
+        whole_number("number of points", max(map(len, tables)) * len(operator.unknowns), 1, MOST_ROWS)
         left, right = ([value_rows(table, k) for k in range(len(operator.unknowns))] for table in tables)
         under, lost = regression.features.under, self._covariance_lost(order)
         blocks = [[regression.prior.between(a, b) - under(a) @ lost @ under(b).conj().T for b in right] for a in left]
@@ -123,7 +124,8 @@ class Diagnosis:
         if order is None:
             return np.eye(len(root)) - root @ root.conj().T
         step = -self.regression.conditions.eta * outside.conj().T @ outside
-        return -sum(np.linalg.matrix_power(step, n + 1) for n in range(settings.count("the order", order, 100)))
+        powers = range(1, 1 + whole_number("order", order, 1, _HIGHEST_ORDER))
+        return -np.sum([np.linalg.matrix_power(step, n) for n in powers], axis=0)
 
     def __str__(self) -> str:
         return f"Q = {self.q:.3g}. {self.advice}"

@@ -8,6 +8,7 @@ from codegen.harness.basis import Basis, Block, Workshop
 from codegen.harness.problems import Problem
 from codegen.harness.rows import Rows
 from derive import Error, Family, activations
+from derive.driver import NoFamily
 from derive.particular import particular_solution
 from derive.priors import Uniform
 
@@ -20,13 +21,17 @@ _OUTLINE = 512
 
 class ExactPrior(FieldPrior):
     label = EXACT
+    is_exact = True
 
     def __init__(self, problem: Problem) -> None:
         operator, domain, generator = problem.operator, problem.domain, np.random.default_rng(0)
-        derivation = activations(operator, domain=dict(zip(operator.coords, domain.box, strict=True)))
+        try:
+            derivation = activations(operator, domain=dict(zip(operator.coords, domain.box, strict=True)))
+        except NoFamily:
+            raise Error("no rule gives solutions of this equation") from None
         particular = particular_solution(operator, [sympy.Rational(f"{(a + b) / 2:.12g}") for a, b in domain.box])
         if particular is None:
-            raise Error("no particular solution is known in closed form for this source, so there is no exact kernel")
+            raise Error("this source has no particular solution in closed form")
         workshop = Workshop(operator, np.vstack([domain.sample(_OUTLINE, generator), domain.corners]))
         self.basis = Basis(tuple(b for family in derivation.primary for b in _blocks(workshop, family, generator)))
         self.particular = None if operator.is_homogeneous else workshop.particular(particular)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codegen.diagnostics import settings
 from codegen.diagnostics.features import MOST_ROWS, check_rows
+from codegen.emit.fresh import whole_number
 from codegen.harness.problems import Nodes, Problem
 from codegen.harness.rows import Probe, Rows
 from codegen.harness.tables import read_table
@@ -42,10 +42,14 @@ class Loss:
         return replace(self, groups=[replace(rows, values=rows.values - known(rows)) for rows in self.groups])
 
 
-def integral_losses(problem: Problem, count: int, eta: float, eta_boundary: float) -> tuple[Loss, Loss]:
-    """eta * integral of |L f - source|^2, and its like for the conditions, with `count` nodes along each coordinate."""
-    equations, conditions = problem.quadrature_rows(count)
-    return Loss(equations, eta), Loss([*conditions, *data_rows(problem)], eta_boundary)
+def equation_loss(problem: Problem, count: int, eta: float) -> Loss:
+    """eta * integral of |L f - source|^2, with about `count` nodes along each coordinate."""
+    return Loss(problem.interior_rows(problem.domain.rule(count)), eta)
+
+
+def condition_loss(problem: Problem, count: int, eta: float) -> Loss:
+    mesh = problem.domain.mesh(count)
+    return Loss([*(condition.rows(condition.rule(mesh)) for condition in problem.conditions), *data_rows(problem)], eta)
 
 
 def sampled_rows(problem: Problem, count: int, boundary_count: int | None, seed: int) -> tuple[list[Rows], list[Rows]]:
@@ -53,11 +57,11 @@ def sampled_rows(problem: Problem, count: int, boundary_count: int | None, seed:
 
     The boundary's points are shared among its pieces by measure. A condition at a single point gets that one point.
     """
-    count = settings.count("points", count, MOST_ROWS)
+    count = whole_number("number of points", count, 1, MOST_ROWS)
     if boundary_count is None:
         boundary_count = math.ceil(len(problem.domain.faces) * count ** (1 - 1 / len(problem.operator.coords)))
-    boundary_count = settings.count("boundary_points", boundary_count, MOST_ROWS)
-    generator = np.random.default_rng(seed)
+    boundary_count = whole_number("number of boundary points", boundary_count, 1, MOST_ROWS)
+    generator = np.random.default_rng(whole_number("seed", seed, 0, 2**63 - 1))
     pieces = dict.fromkeys(piece for condition in problem.conditions for piece in condition.pieces)
     measures = {piece: piece.sample(1, generator).weights.sum() if piece.dimension else 0.0 for piece in pieces}
     density = boundary_count / (sum(measures.values()) or 1.0)

@@ -11,10 +11,10 @@ from codegen.harness.problems import Problem
 from codegen.harness.rows import Probe, Rows
 from codegen.kernels import compiled_kernel
 from derive.errors import Error
-from derive.kernels.mixtures import Mixture
+from derive.kernels.functions import one_sided
+from derive.kernels.mixtures import Law, Mixture
 from derive.kernels.neuron import Neuron
 from derive.kernels.parts import KernelParts
-from derive.kernels.regular import one_sided
 
 
 class NeuronRows:
@@ -25,7 +25,8 @@ class NeuronRows:
         if problem.is_complex or field.has(sympy.I):
             raise Error("Langevin training takes real problems and activations; write the two parts as two unknowns")
         columns = field[0] * sympy.eye(len(operator.unknowns)) if len(field) == 1 else field
-        mixture = Mixture(neuron.weights, ("normal",) * len(neuron.weights), columns, sympy.zeros(*columns.shape))
+        laws: tuple[Law, ...] = ("normal",) * len(neuron.weights)
+        mixture = Mixture(neuron.weights, laws, columns, sympy.zeros(*columns.shape))
         parts = KernelParts(operator.variables, operator.primed, sympy.zeros(columns.rows), (mixture,))
         self._printed = cache(lambda signature: compiled_kernel(block(parts, signature, signature)))
         self._inner = len(neuron.weights)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullFormatter
 
 from codegen.diagnostics.advice import WANTED
 from codegen.diagnostics.diagnosis import Diagnosis
@@ -18,45 +20,56 @@ _ETA_FACTORS = np.geomspace(1e-3, 1e7, 101)
 
 
 def plot_spectra(diagnoses: Sequence[Diagnosis]) -> Figure:
-    """For each kernel: how far each mode is learnt, where the source lies among them, and what eta would change."""
-    figure = new_figure(12, 4 + 0.1 * len(diagnoses), str(diagnoses[0].regression.problem.operator))
-    eigenvalues, alignment, residual = figure.subplots(1, 3)
+    """How far each mode is learnt, where the target lies among the modes, and what another eta would change.
+
+    The upper row is the equation's, and the lower the conditions'.
+    """
+    figure = new_figure(12, 7 + 0.1 * len(diagnoses), str(diagnoses[0].regression.problem.operator))
+    upper, lower = figure.subplots(2, 3)
+    lines = []
     for k, diagnosis in enumerate(diagnoses):
-        style = {"color": DATA if diagnosis.is_exact else f"C{k}", "linestyle": "--" if diagnosis.is_exact else "-"}
-        _draw_modes(eigenvalues, alignment, diagnosis.spectrum, style | {"label": _legend(diagnosis)})
-        _draw_residuals(residual, diagnosis.spectrum, style)
-    _finish(eigenvalues, "Spectrum: modes above the line are learnt", "mode", "eta × eigenvalue", 1)
-    _finish(alignment, "Alignment: the source beyond each mode", "mode", "share of the squared source", WANTED**2)
-    _finish(residual, "Residual: the dot is this eta, the line 1%", "eta (exact kernel: eta_boundary)", "√Q", WANTED)
-    residual.set_ylim(WANTED**2 / 2, 2)
-    for text in figure.legend(loc="outside lower center", ncols=3, fontsize=9, frameon=False).get_texts():
-        text.set_parse_math(False)
+        colour = DATA if diagnosis.is_exact else f"C{k}"
+        _draw(upper, diagnosis.interior, colour)
+        _draw(lower, diagnosis.boundary, colour)
+        lines.append(Line2D([], [], color=colour, label=_legend(diagnosis)))
+    _finish(upper, "The equation", "eta", "source")
+    _finish(lower, "The conditions", "eta_boundary", "boundary data")
+    for text in figure.legend(handles=lines, loc="outside lower center", ncols=3, frameon=False).get_texts():
+        text.set(parse_math=False, fontsize=9)
     return figure
 
 
-def _draw_modes(eigenvalues: Axes, alignment: Axes, spectrum: Spectrum, style: dict) -> None:
+def _draw(row: Sequence[Axes], spectrum: Spectrum, colour: str) -> None:
     resolved = spectrum.eigenvalues > RESOLUTION * spectrum.eigenvalues.max(initial=0)
-    modes = np.flatnonzero(resolved) + 1
-    (line,) = eigenvalues.plot(modes, spectrum.eta * spectrum.eigenvalues[resolved], marker=".", markersize=4, **style)
-    beyond = np.maximum(1 - spectrum.alignment[resolved], _SMALLEST_SHARE)
-    alignment.plot(modes, beyond, marker=".", markersize=4, color=line.get_color(), linestyle=line.get_linestyle())
+    if not resolved.any():
+        return
+    modes, etas = np.flatnonzero(resolved) + 1, spectrum.eta * _ETA_FACTORS
+    row[0].plot(modes, spectrum.eta * spectrum.eigenvalues[resolved], ".-", markersize=4, color=colour)
+    row[1].plot(modes, _above(1 - spectrum.alignment[resolved], _SMALLEST_SHARE), ".-", markersize=4, color=colour)
+    shares = np.array([spectrum.q_at(eta) for eta in etas])
+    row[2].plot(etas, np.sqrt(_above(shares, min(_SMALLEST_SHARE, spectrum.q / 2))), color=colour)
+    row[2].plot(spectrum.eta, np.sqrt(spectrum.q), "o", color=colour)
 
 
-def _draw_residuals(axes: Axes, spectrum: Spectrum, style: dict) -> None:
-    etas = spectrum.eta * _ETA_FACTORS
-    axes.plot(etas, np.sqrt([spectrum.q_at(eta) for eta in etas]), **style)
-    axes.plot(spectrum.eta, np.sqrt(spectrum.q), "o", color=style["color"])
+def _above(values: np.ndarray, floor: float) -> np.ndarray:
+    """The curve ends where it first reaches the floor."""
+    return np.where(np.append(True, values[:-1] > floor), np.maximum(values, floor), np.nan)
 
 
-def _finish(axes: Axes, title: str, horizontal: str, vertical: str, level: float) -> None:
-    label(axes, title, horizontal, vertical)
-    axes.axhline(level, color=GUIDE, linewidth=1, zorder=0)
-    axes.set(xscale="log", yscale="log")
+def _finish(row: Sequence[Axes], part: str, eta: str, target: str) -> None:
+    label(row[0], f"{part}: modes above the line are learnt", "mode", f"{eta} × eigenvalue")
+    label(row[1], f"Alignment: {target} beyond each mode", "mode", "share of the squared norm")
+    label(row[2], "Residual: now (dot), and at 1% (line)", eta, "√Q")
+    for axes, level in zip(row, (1, WANTED**2, WANTED), strict=True):
+        axes.axhline(level, color=GUIDE, linewidth=1, zorder=0)
+        axes.set(xscale="log", yscale="log")
+    for axes in row[:2]:
+        axes.set_xlim(0.8, max(12, axes.get_xlim()[1]))
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
 
 
 def _legend(diagnosis: Diagnosis) -> str:
-    name = diagnosis.label if len(diagnosis.label) <= _LONGEST_LABEL else diagnosis.label[: _LONGEST_LABEL - 3] + "..."
-    return name + " (on the conditions)" * diagnosis.is_exact
+    return diagnosis.label if len(diagnosis.label) <= _LONGEST_LABEL else diagnosis.label[: _LONGEST_LABEL - 3] + "..."
 
 
 def plot_training(training: Training) -> Figure:

@@ -14,6 +14,8 @@ class FieldPrior(ABC):
     """Covariances of rows, whose weights are not applied."""
 
     label: str
+    is_exact = False
+    """Whether it is known beforehand to obey the equation."""
     error: float = 0.0
     """The relative error of the covariances, where they come from quadrature."""
     flops: float = 500.0

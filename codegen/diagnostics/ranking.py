@@ -29,8 +29,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Ordered by error, or by the loss left where the solution is not known. Q cannot serve, since each kernel has an
-    effective source of its own."""
+    """Ordered by error, or by the loss left where the solution is not known.
+
+    Q cannot serve, since each kernel has an effective source of its own.
+    """
 
     entries: tuple[Entry, ...]
     refused: Mapping[str, str]
@@ -42,28 +44,33 @@ class Ranking:
         own = [entry for entry in self.entries if entry.diagnosis.label != EXACT] or self.entries
         best, first = own[0], self.entries[0]
         choice = f"{best.diagnosis.label} does best. " if len(own) > 1 else ""
-        if first is best or _score(first) > _score(best) / 2:
+        if _score(first) > _score(best) / 2 or _score(best) < (WANTED**2 if best.error is None else WANTED):
             return choice + best.diagnosis.advice
         measure = "the loss left" if best.error is None else "the error"
         gain = f"{measure} from {_score(best):.2g} to {_score(first):.2g}"
         return f"{choice}{best.diagnosis.advice} The exact kernel, which `solve` builds on, takes {gain}."
 
+    @property
+    def omissions(self) -> list[str]:
+        return [f"Left out: {reason}." for reason in self.refused.values()]
+
     def table(self) -> list[tuple[str, ...]]:
         """A header, and the cells of each entry."""
-        header = ("kernel", "error", "loss left", "Q", "modes learnt", "eta for 1%", "quadrature error")
+        header = ("kernel", "error", "loss left", "Q", "Q conditions", "modes learnt", "eta for 1%", "quadrature error")
         return [header, *map(_cells, self.entries)]
 
     def __str__(self) -> str:
         header, *rows = self.table()
         lines = (f"{row[0]}: " + ", ".join(map(" ".join, zip(header[1:], row[1:], strict=True))) for row in rows)
-        return "\n".join([*lines, *(f"{label}: {reason}" for label, reason in self.refused.items()), self.advice])
+        return "\n".join([*lines, *self.omissions, self.advice])
 
 
 def ranked(
     problem: Problem, candidates: Mapping[str, Callable[[], FieldPrior]], diagnose: Callable[[FieldPrior], Diagnosis]
 ) -> Ranking:
     """A candidate that cannot be diagnosed is listed as refused, unless that leaves the user's with none."""
-    diagnoses, refused = [], {}
+    diagnoses: list[Diagnosis] = []
+    refused: dict[str, str] = {}
     for label, make in candidates.items():
         if label == EXACT and refused and not diagnoses:
             break
@@ -72,7 +79,7 @@ def ranked(
         except Error as error:
             if not isinstance(error, TooRough | Unresolved) and label != EXACT:
                 raise
-            refused[label] = str(error)
+            refused[label] = f"there is no exact kernel, since {error}" if label == EXACT else str(error)
     if not diagnoses:
         raise Error("\n".join(refused.values()))
     points = problem.domain.sample(_PROBES, np.random.default_rng(0))
@@ -107,8 +114,9 @@ def _cells(entry: Entry) -> tuple[str, ...]:
         diagnosis.label,
         "unknown" if entry.error is None else f"{entry.error:.2g}",
         f"{diagnosis.loss_left:.2g}",
-        f"{diagnosis.q:.3g}" + (" (conditions)" if diagnosis.is_exact else ""),
-        str(diagnosis.spectrum.modes_learnt),
-        f"{needed:.2g}" if math.isfinite(needed) else "none",
+        "-" if diagnosis.is_exact else f"{diagnosis.q:.3g}",
+        f"{diagnosis.boundary.q:.3g}",
+        "-" if diagnosis.is_exact else str(diagnosis.interior.modes_learnt),
+        "-" if diagnosis.is_exact else f"{needed:.2g}" if math.isfinite(needed) else "none",
         f"{diagnosis.quadrature_error:.0e}",
     )

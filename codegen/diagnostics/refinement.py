@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from codegen.diagnostics.features import MOST_ROWS
-from codegen.diagnostics.losses import Loss, integral_losses
+from codegen.diagnostics.losses import Loss, condition_loss, equation_loss
 from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.regression import Regression
 from codegen.harness.problems import Problem
@@ -21,6 +21,7 @@ GOOD_ENOUGH = 1e-4
 """Accepted where the next rule would be slow, or the last gained little: at a kink, or at the level of rounding."""
 UNRESOLVED = 0.05
 _SMALL_RESIDUAL = 0.01
+_FIRST_NODES = 32
 _PROBES = 64
 
 
@@ -48,7 +49,7 @@ def converged(
     problem: Problem, prior: FieldPrior, eta: float, eta_boundary: float, effort: Effort = FULL
 ) -> tuple[Regression, float]:
     """The regression on the last rule tried, and its relative change from the one before."""
-    rules = list(_rules(problem, eta, eta_boundary))
+    rules = list(_rules(problem, prior, eta, eta_boundary))
     if len(rules) < 2:
         raise Unresolved(f"two quadrature rules for this problem do not fit in the limit of {MOST_ROWS:,} rows")
     probes = problem.domain.sample(_PROBES, np.random.default_rng(0))
@@ -74,25 +75,31 @@ def _flops(regression: Regression) -> float:
     return 10 * rows * len(regression.features) ** 2 + rows**2 * regression.prior.flops
 
 
-def _rules(problem: Problem, eta: float, eta_boundary: float) -> Iterator[tuple[Loss, Loss]]:
+def _rules(problem: Problem, prior: FieldPrior, eta: float, eta_boundary: float) -> Iterator[tuple[Loss, Loss]]:
     """Each has about twice the rows of the last. The count is checked before any node is made."""
     dimension, rows = len(problem.operator.coords), 0
-    count = max(2, round(32 ** (1 / dimension)))
-    while count**dimension * len(problem.operator.rows) <= 2 * MOST_ROWS:
-        losses = integral_losses(problem, count, eta, eta_boundary)
+    count = first = max(2, round(_FIRST_NODES ** (1 / dimension)))
+    # A prior that is proved to obey the equation needs finer rules on the boundary only.
+    refined = max(dimension - 1, 1) if prior.is_exact else dimension
+    while max(count**refined, first**dimension) * len(problem.operator.rows) <= 2 * MOST_ROWS:
+        losses = (
+            equation_loss(problem, first if prior.is_exact else count, eta),
+            condition_loss(problem, count, eta_boundary),
+        )
         if sum(map(len, losses)) > MOST_ROWS:
             return
-        if sum(map(len, losses)) > 1.3 * rows:
+        if sum(map(len, losses)) > 1.3 * rows or prior.is_exact:
             rows = sum(map(len, losses))
             yield losses
-        count = max(count + 1, round(count * 2 ** (1 / dimension)))
+        count = max(count + 1, round(count * 2 ** (1 / refined)))
 
 
 def _outcome(regression: Regression, probes: np.ndarray) -> list[np.ndarray]:
     """What must stand still. Residuals that are already tiny count by their size, since rounding rules them."""
     spectrum = regression.update.spectrum
     residuals = (np.sqrt([share]) + _SMALL_RESIDUAL for share in (spectrum.q, regression.loss_left))
-    return [regression.predict(probes), spectrum.eigenvalues[:1].sum(keepdims=True), *residuals]
+    stiffest = spectrum.eta * spectrum.eigenvalues[:1].sum(keepdims=True)
+    return [regression.predict(probes), stiffest / (1 + stiffest), *residuals]
 
 
 def relative_change(before: list[np.ndarray], after: list[np.ndarray]) -> float:

@@ -14,6 +14,7 @@ from codegen.harness.problems import Problem
 from codegen.harness.problems.problem import operator_rows
 from codegen.harness.result import as_points
 from codegen.harness.rows import Rows
+from derive.errors import Error
 
 _BATCH = 2048
 Measure = Callable[[Rows], np.ndarray]
@@ -73,6 +74,8 @@ class Regression:
 
     def _in_batches(self, points: ArrayLike, columns: Callable[[np.ndarray], list[np.ndarray]]) -> np.ndarray:
         table = as_points(points, self.problem.operator.coords)
+        if not np.isfinite(table).all():
+            raise Error("the points must be finite; leave out the rows that hold NaN or infinity")
         batches = np.array_split(table, 1 + len(table) // _BATCH)
         return np.vstack([np.stack(columns(batch), axis=1) for batch in batches])
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from codegen.harness.problems import Problem, ProblemSource, read_problem
 from derive.box import real_number
 from derive.errors import Error
@@ -20,12 +18,6 @@ def positive(name: str, value: Any) -> float:
     if not 1 / _RANGE <= number <= _RANGE:
         raise Error(f"{name} must be a positive number, from {1 / _RANGE:g} to {_RANGE:g}, not {number:g}")
     return number
-
-
-def count(name: str, value: Any, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 1 <= value <= most:
-        raise Error(f"{name} must be a whole number from 1 to the limit of {most:,}, not {value!r}")
-    return int(value)
 
 
 def known_problem(source: ProblemSource, params: Mapping[str, Any] | None) -> Problem:

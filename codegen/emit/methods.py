@@ -44,7 +44,7 @@ class Methods:
         used |= root.polynomial.free_symbols if root else set()
         names = dict(self.parameters)
         for symbol in (*(symbol for group in arguments.values() for symbol in group), *([root.symbol] if root else [])):
-            names[symbol] = identifier(symbol.name, [*names.values(), *homes()])
+            names[symbol] = identifier(symbol.name, [*names.values(), *arguments, *homes()])
         lines = [line for argument, group in arguments.items() for line in _unpack(argument, group, names, used)]
         lines += [f"{text} = given.{text}" for symbol, text in self.parameters.items() if symbol in used]
         printer = Printer(names, self.assume_real, homes())

@@ -17,7 +17,7 @@ Mixture = tuple[tuple[str, ...], Formula, Formula]
 CACHED_ENTRIES = 1 << 15
 FEATURE_ENTRIES = 1 << 16
 FEWEST_NODES, MOST_NODES = 1 << 6, 1 << 18
-QUADRATURE_TOLERANCE, QUADRATURE_FAILURE = 1e-10, 0.02
+QUADRATURE_TOLERANCE, QUADRATURE_FAILURE = 1e-9, 0.02
 
 
 def switched(z: Tensor) -> Tensor:
@@ -72,7 +72,7 @@ class BaseKernel(Formulas):
     nodes: int | None = None
     """The size of the quadrature rule for a mixture. By default it grows until the values stand still."""
     error = 0.0
-    """The relative change of the values in the last such refinement."""
+    """The estimated relative error of the last values from such a rule."""
 
     def closed(self, first: Sequence[Tensor], second: Sequence[Tensor], given: Any) -> Entries:
         return [[0.0] * self.outputs] * self.outputs
@@ -86,7 +86,7 @@ class BaseKernel(Formulas):
         strips = first.split(max(1, CACHED_ENTRIES // max(1, second.shape[-2])), -2)
         closed = torch.cat([self.neurons(self.closed, strip, second) for strip in strips], -3)
         total = closed.flatten(-2)
-        return total + self._averaged(first, second, lambda left, right: left @ right.mT) if self.mixtures() else total
+        return total + self._averaged(first, second, all_pairs) if self.mixtures() else total
 
     def diagonal(self, first: Tensor, second: Tensor | None = None) -> Tensor:
         """The diagonal of `forward`, without the rest: (..., n)."""
@@ -98,16 +98,27 @@ class BaseKernel(Formulas):
         return self.table(first, self.columns[0]), self.table(first if second is None else second, self.columns[1])
 
     def _averaged(self, first: Tensor, second: Tensor, product: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
-        def on_rule(budget: int) -> Tensor:
-            parts = (
-                product(*pair) for mixture in self.mixtures() for pair in self._factors(mixture, budget, first, second)
-            )
-            return sum(parts, next(parts))
+        return self._on_rule(self.nodes or self._nodes_for(extremes(first), extremes(second)), first, second, product)
 
-        if self.nodes:
-            return on_rule(self.nodes)
-        values, self.error = until_settled(on_rule)
-        return values
+    def _on_rule(self, budget: int, first: Tensor, second: Tensor, product: Callable[..., Tensor]) -> Tensor:
+        parts = (
+            product(*pair) for mixture in self.mixtures() for pair in self._factors(mixture, budget, first, second)
+        )
+        return sum(parts, next(parts))
+
+    @torch.no_grad()
+    def _nodes_for(self, first: Tensor, second: Tensor) -> int:
+        """The smallest rule that agrees with one of four times its size, or else the largest."""
+        budget, values = FEWEST_NODES, self._on_rule(FEWEST_NODES, first, second, all_pairs)
+        while budget < MOST_NODES:
+            finer = self._on_rule(4 * budget, first, second, all_pairs)
+            self.error = float((finer - values).norm()) / (float(finer.norm()) or 1)
+            if self.error <= max(QUADRATURE_TOLERANCE, 100 * torch.finfo(first.dtype).eps):
+                return budget
+            budget, values = 4 * budget, finer
+        if self.error > QUADRATURE_FAILURE:
+            raise ValueError("the quadrature over the weights does not settle; rescale the points or the prior")
+        return budget
 
     def _factors(self, mixture: Mixture, budget: int, first: Tensor, second: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         """Left and right, (..., points * outputs, features), for one run of nodes after another."""
@@ -120,13 +131,13 @@ class BaseKernel(Formulas):
             yield a.flatten(-2).to(common), b.flatten(-2).to(common)
 
 
-def until_settled(on_rule: Callable[[int], Tensor]) -> tuple[Tensor, float]:
-    """Values on ever larger rules until they stand still; with the last relative change."""
-    budget, values, change = FEWEST_NODES, on_rule(FEWEST_NODES), float("inf")
-    while change > max(QUADRATURE_TOLERANCE, 100 * torch.finfo(values.dtype).eps) and budget < MOST_NODES:
-        budget, before = 4 * budget, values.detach()
-        values = on_rule(budget)
-        change = float((values.detach() - before).norm() / values.detach().norm().clamp(min=1e-300))
-    if change > QUADRATURE_FAILURE:
-        raise ValueError(f"quadrature over the weights still changes by {change:.0%}; rescale the points or the prior")
-    return values, change
+def all_pairs(left: Tensor, right: Tensor) -> Tensor:
+    return left @ right.mT
+
+
+def extremes(points: Tensor) -> Tensor:
+    """A few of the points, with the outermost ones, where the integrand varies fastest."""
+    rows = points.flatten(0, -2)
+    if len(rows) <= 4 + 2 * rows.shape[1]:
+        return rows
+    return torch.cat([rows[:3], rows[rows.argmin(0)], rows[rows.argmax(0)], rows[rows.norm(dim=1).argmax()][None]])

@@ -16,7 +16,8 @@ def weight_rule(laws: Sequence[str], budget: int) -> tuple[Tensor, Tensor]:
     """About `budget` nodes (count, weights) and their shares (count,): a grid, or Sobol points past five weights."""
     if len(laws) > MOST_GRID_DIMENSIONS:
         return sobol_rule(laws, budget)
-    count = max(2, round(budget ** (1 / len(laws))))
+    # Odd, because two coarse rules could agree if both stepped over the mean, where a steep activation turns.
+    count = round(budget ** (1 / len(laws))) | 1
     axes, shares = zip(*(normal_rule(count) if law == "normal" else uniform_rule(count) for law in laws), strict=True)
     nodes = torch.cartesian_prod(*axes).reshape(-1, len(laws))
     products = torch.cartesian_prod(*shares).reshape(-1, len(laws)).prod(1)

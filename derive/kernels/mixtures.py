@@ -40,7 +40,7 @@ def split_kernel(kernel: Matrix, first: Collection[Symbol], second: Collection[S
             integrand, weights, laws = _standardised(integral, {*first, *second})
             for left, right in _separated(factor * integrand, first, second):
                 columns[weights, laws].setdefault((row, left), sympy.zeros(kernel.cols, 1))[column] += right
-    return closed, [_mixture(*key, found, kernel.rows) for key, found in columns.items()]
+    return closed, [_mixture(weights, laws, found, kernel.rows) for (weights, laws), found in columns.items()]
 
 
 def _mixture(weights: tuple, laws: tuple, columns: dict[tuple[int, Expr], Matrix], rows: int) -> Mixture:

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.errors import Error
+from derive.kernels.functions import without_cases
 from derive.operator import Field, symbol
 from derive.priors import Normal, Uniform
 from derive.syntax import read_expression, read_matrix
@@ -99,11 +100,11 @@ def read_neuron(
     read = [pair for group, text in groups.items() for pair in _read_prior(group, text, params, [*chosen, *weights])]
     fixed = {names[0]: prior for names, prior in read if isinstance(prior, Expr)}
     random = {names: prior for names, prior in read if not isinstance(prior, Expr) and used & set(map(str, names))}
-    return Neuron(chosen, tuple(matrix.xreplace(fixed)), random, frozenset(used & set(weights)))
+    return Neuron(chosen, tuple(map(without_cases, matrix.xreplace(fixed))), random, frozenset(used & set(weights)))
 
 
 def names_in(listed: Any) -> tuple[str, ...]:
-    parts = listed.replace(",", " ").split() if isinstance(listed, str) else listed
+    parts = str(listed).replace(",", " ").split() if isinstance(listed, str | Symbol) else listed
     if not isinstance(parts, Sequence) or not parts:
         raise Error(f"{listed!r} is not a name or a list of names")
     read = [read_expression(part, names=[str(part)]) for part in parts]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr, Matrix, S, Symbol
 
+from derive.kernels.functions import one_sided
 from derive.kernels.mixtures import Mixture, split_kernel
-from derive.kernels.regular import one_sided, regular
+from derive.kernels.regular import regular
 from derive.operator import Equation, symbol
 
 

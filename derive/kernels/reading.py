@@ -48,7 +48,7 @@ def _kernel_in(result: Derivation | Verdict) -> sympy.Expr | sympy.Matrix:
     if isinstance(result, Derivation):
         if not has_formula(result):
             raise Error(f"the kernel of {result.operator} has no formula; to diagnose it, give the kernel as 'exact'")
-        return result.kernel
+        return result.kernel if result.operator.is_complex else sympy.Matrix([result.kernel]).applyfunc(_real)
     if result.kind != "kernel":
         raise Error("this verdict is on an activation; `kernel_of` gives its kernel")
     if result.status != "proved":
@@ -56,7 +56,13 @@ def _kernel_in(result: Derivation | Verdict) -> sympy.Expr | sympy.Matrix:
     return result.subject
 
 
+def _real(entry: sympy.Expr) -> sympy.Expr:
+    """A sum over complex roots is real, but would be computed in complex numbers."""
+    return sympy.re(entry, evaluate=False) if entry.has(sympy.CRootOf) and not entry.has(sympy.Integral) else entry
+
+
 def _by_name(matrix: sympy.Matrix, params: Mapping[str, Any] | None) -> sympy.Matrix:
     """Derived kernels pass by the reader of text. Their symbols are matched to ours by their names alone."""
     values = read_values(params)
-    return matrix.xreplace({s: values.get(s.name, symbol(s.name)) for s in matrix.free_symbols})
+    ours = {s: values.get(s.name, symbol(s.name)) for s in matrix.free_symbols}
+    return matrix.xreplace({theirs: ours[theirs] for theirs in ours if ours[theirs] != theirs})

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, Rational, S, Symbol, gamma, hyper
 
+from derive.kernels.functions import Matern, Switch, one_sided
+
 SERIES_TERMS = 14
 """With `REACH`, enough for a fourth derivative to keep nine digits on both sides of the switch."""
 REACH = Rational(1, 2)
@@ -13,28 +15,10 @@ DIAGONAL_TERMS = 9
 _ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.besselj, sympy.besseli, hyper)
 
 
-class Switch(sympy.Function):
-    """1 where the argument is not negative, else 0. It chooses between spellings, so its derivative is 0."""
-
-    is_real = True
-    torch_template = "switched({})"
-
-    @classmethod
-    def eval(cls, argument: Expr) -> Expr | None:
-        return sympy.Integer(bool(argument >= 0)) if argument.is_comparable else None
-
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return S.Zero
-
-    def _eval_power(self, exponent: Expr) -> Expr | None:
-        return self if exponent.is_positive else None
-
-
 def regular(kernel: Expr, variables: Collection[Symbol]) -> Expr:
     """The same function of `variables`, the coordinates of both points, without removable singularities.
 
     Radial functions that are even in r become functions of r^2. Others switch to their Taylor series near r = 0.
-    Kinks get one-sided derivatives, which are the true ones wherever those exist.
     """
     kernel = kernel.replace(sympy.sinc, lambda z: _as_series(sympy.sin(z)) / z)
     for square in _vanishing_squares(kernel, variables):
@@ -43,26 +27,6 @@ def regular(kernel: Expr, variables: Collection[Symbol]) -> Expr:
     for line in _vanishing_lines(kernel, variables):
         kernel = _across_line(kernel, line, variables)
     return kernel
-
-
-def one_sided(expression: Expr) -> Expr:
-    """Kinks and jumps in terms of `Switch`."""
-    expression = expression.replace(sympy.Max, lambda a, *b: _larger(a, sympy.Max(*b)))
-    expression = expression.replace(sympy.Min, lambda a, *b: -_larger(-a, -sympy.Min(*b)))
-    expression = expression.replace(sympy.Heaviside, lambda z, *_: _side(z))
-    expression = expression.replace(sympy.Abs, lambda z: abs(z) if z.has(sympy.I) else z * (2 * _side(z) - 1))
-    return expression.replace(sympy.sign, lambda z: 2 * _side(z) - 1)
-
-
-def _larger(a: Expr, b: Expr) -> Expr:
-    side = _side(a - one_sided(b))
-    return a * side + one_sided(b) * (1 - side)
-
-
-def _side(z: Expr) -> Expr:
-    """One switch for z, -z and 2 z, so that all of them break the tie at 0 the same way."""
-    z = z.as_content_primitive(clear=False)[1]
-    return 1 - Switch(-z) if z.could_extract_minus_sign() else Switch(z)
 
 
 def _vanishing_squares(kernel: Expr, variables: Collection[Symbol]) -> list[Expr]:
@@ -126,6 +90,8 @@ def _as_series(call: Expr) -> Expr:
             return hyper([], [S.Half], turn * z**2 / 4)
         case sympy.besselj() | sympy.besseli() if call.order.is_nonnegative:
             return (z / 2) ** call.order / gamma(call.order + 1) * hyper([], [call.order + 1], turn * z**2 / 4)
+        case sympy.besselk() if not call.order.is_nonpositive:
+            return z**-call.order * Matern(call.order, z**2)
         case sympy.erf():
             return 2 * z / sympy.sqrt(sympy.pi) * hyper([S.Half], [three_halves], -(z**2))
     return call

@@ -11,8 +11,8 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.box import Box
+from derive.kernels.functions import Switch
 from derive.kernels.parts import KernelParts
-from derive.kernels.regular import Switch
 from derive.operator import Orders
 
 _STEPS = (1e-10, 1e-14)
@@ -38,9 +38,14 @@ def _unit(orders: Orders, box: Box) -> float:
 
 @lru_cache(maxsize=16)
 def _in_mpmath(expression: Expr, variables: tuple[Symbol, ...]) -> Callable[..., mpmath.mpf]:
-    modules = [{"Switch": lambda z: int(z >= 0)}, "mpmath"]
+    modules = [{"Switch": lambda z: int(z >= 0), "Matern": _matern}, "mpmath"]
     anonymous = {variable: Symbol(f"_{k}", real=True) for k, variable in enumerate(variables)}
     return sympy.lambdify(list(anonymous.values()), expression.xreplace(anonymous), modules, docstring_limit=0)
+
+
+def _matern(order: mpmath.mpf, square: mpmath.mpf) -> mpmath.mpf:
+    r = mpmath.sqrt(square)
+    return r**order * mpmath.besselk(order, r) if r else 2 ** (order - 1) * mpmath.gamma(order)
 
 
 def _difference_variance(

@@ -239,7 +239,7 @@ def test_bad_input_is_refused_with_its_cause(changes, message):
 
 
 def test_too_many_points_are_refused_before_any_is_made():
-    with pytest.raises(derive.Error, match="limit of 6,000"):
+    with pytest.raises(derive.Error, match="6,000"):
         diagnostics.regress(RAMP, kernel=BELL, points=10**12, noise=1, boundary_noise=1)
     coords = list("abcdfghjklmn")
     problem = {"equation": " + ".join(f"u_{c}" for c in coords), "domain": {c: [0, 1] for c in coords}}

@@ -35,7 +35,8 @@ def derivative(kernel, first, second, order):
         (f"sin(2*{R})/(2*{R})", 2),
         (f"(sin({R}) - {R}*cos({R}))/{R}^3", 2),
         (f"(1 + 2*{R} + 4*{R}^2/3)*exp(-2*{R})", 2),
-        (f"{R}^2*besselk(2, {R})", 1),
+        (f"{R}^(5/2)*besselk(5/2, 2*{R})", 2),
+        (f"1/(1 + {R}^3)", 1),
         ("(1 - cos(x - x'))/(x - x')^2*exp(y*y')", 2),
         ("(1 + abs(x - x'))*exp(-abs(x - x'))*sinc(y - y')", 1),
         (derive.kernel_of("relu(w*x + v*y + b)", priors={"w, v, b": NORMAL}), 1),
@@ -108,7 +109,7 @@ def test_quadrature_agrees_with_the_closed_form(activation, priors, monkeypatch)
     integral = derive.kernel_of(activation, priors=priors)
     assert integral.has(sympy.Integral)
     found, expected = (codegen.kernel_module(k, coords=["x", "y"])(POINTS) for k in (integral, closed))
-    assert torch.allclose(found, expected, atol=1e-9)
+    assert torch.allclose(found, expected, atol=1e-8)
 
 
 def give_up(*_):

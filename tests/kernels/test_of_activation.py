@@ -32,6 +32,8 @@ CLOSED = [
     ("relu(w*x + v*y)", {"w, v": "sphere(2)"}),
     ("relu(w*x)", {"w": "uniform(-1, 2)"}),
     ("relu(w*x - b)", {"w": 2, "b": "uniform(0, 1)"}),
+    ("Piecewise((w*x + b, w*x + b > 0), ((w*x + b)/10, True))", {"w, b": NORMAL}),
+    ("exp(-(x - w)^2 - (y - v)^2)", {"w, v": "sphere(1)"}),
     ("relu(x + b)", {"b": NORMAL}),
     ("gelu(w*x + b)", {"w, b": NORMAL}),
     ("cos(w*x + b) + abs(w*x + b)", {"w, b": NORMAL}),

@@ -75,9 +75,7 @@ def diagnose(
         output.say_json(record | {"refused": ranking.refused, "advice": advice, "plot": plot})
         return
     output.say(f"eta = {inside:.3g}, eta_boundary = {outside:.3g}\n\n{output.aligned(ranking.table())}\n")
-    for name, reason in ranking.refused.items():
-        output.say(f"Left out {name}: {reason}.")
-    output.say(advice)
+    output.say("\n".join([*ranking.omissions, advice]))
 
 
 def _draw(ranking: "Ranking", path: Path) -> None:
@@ -98,6 +96,7 @@ def _record(entry: "Entry") -> dict[str, Any]:
         "error": entry.error,
         "loss_left": diagnosis.loss_left,
         "q": diagnosis.q,
+        "q_conditions": diagnosis.boundary.q,
         "modes_learnt": diagnosis.spectrum.modes_learnt,
         "eta_needed": diagnosis.eta_for(WANTED),
         "quadrature_error": diagnosis.quadrature_error,

@@ -1,6 +1,7 @@
 """Averages over a direction n: E[exp(c.n)] = 0F1(; d/2; c.c/4) in d dimensions, and moments are its derivatives."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, Rational, S, Symbol, gamma, hyper, sqrt
@@ -18,9 +19,14 @@ def sphere_average(expression: Expr, weights: Sequence[Symbol], radius: Expr = S
 def _term_average(term: Term, weights: Sequence[Symbol]) -> Expr:
     if term.steps:
         return _homogeneous_average(term, weights)
-    if any(sum(powers) == 2 for powers in coefficients(term.exponent, weights, most=2)):
+    table = coefficients(term.exponent, weights, most=2)
+    curvature = {powers: c for powers, c in table.items() if sum(powers) == 2}
+    squares = [c for powers, c in curvature.items() if 2 in powers]
+    if curvature and not (len(squares) == len(curvature) == len(weights) and len(set(squares)) == 1):
         return _ridge_average(term, weights)
-    return wave_average(term, weights, len(weights))
+    # What is left of the curvature is a multiple of n.n, which is 1.
+    linear = (c * sympy.prod(map(pow, weights, powers)) for powers, c in table.items() if powers not in curvature)
+    return wave_average(replace(term, exponent=sympy.Add(*linear, *squares[:1])), weights, len(weights))
 
 
 def wave_average(term: Term, weights: Sequence[Symbol], dimension: int) -> Expr:

@@ -54,6 +54,6 @@ def _with_sign(term: Term, t: Symbol) -> Expr:
     # A slope that follows the coordinates would leave a formula that is 0/0 on the diagonal.
     if others or not isinstance(step, sign) or not slope.is_number:
         raise NoClosedForm
-    primitive = sum(c * t ** (n + 1) / (n + 1) for (n,), c in coefficients(term.factor, [t]).items())
+    primitive = sympy.Add(*(c * t ** (n + 1) / (n + 1) for (n,), c in coefficients(term.factor, [t]).items()))
     turn = sympy.Min(1, sympy.Max(-1, -constant / slope))
     return sign(slope) * (primitive.subs(t, 1) / 2 + primitive.subs(t, -1) / 2 - primitive.subs(t, turn))
