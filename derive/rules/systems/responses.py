@@ -27,7 +27,8 @@ def broad_response(component: Component, matrix: Matrix) -> Vector | None:
     if component.variety.dimension and algebra.degree([determinant]) > algebra.degree([factor]):
         return None  # Waves beside others of another kind have short vectors of their own, such as gradients.
     # At a root of the determinant it is a null vector, unless the force happens to miss the mode.
-    return primitive(tuple(response)) if point.rank([tuple(response)]) == 1 else None
+    vector = tuple(algebra.ring.zero if point.is_zero([entry]) else entry for entry in response)
+    return primitive(vector) if point.rank([vector]) == 1 else None
 
 
 def _inertia(algebra: Algebra, row: Vector) -> PolyElement:
