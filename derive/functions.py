@@ -1,8 +1,9 @@
-"""Special functions that SymPy lacks."""
+"""Functions that SymPy lacks."""
 
 import sympy
 from sympy import Expr
 from sympy.core.function import ArgumentIndexError
+from sympy.printing.printer import Printer
 
 
 class hyperu(sympy.Function):
@@ -65,3 +66,22 @@ class ultraspherical(sympy.Function):
 
     def _eval_evalf(self, precision: int) -> Expr | None:
         return sympy.S.Zero if self.args[0].is_negative else sympy.gegenbauer(*self.args)._eval_evalf(precision)
+
+
+class power(sympy.Function):
+    """base ** exponent, left as it is when numbers are put in.
+
+    `Pow` tries to take exact roots, and stalls on 12 ** (700001 / 1000003). An exponent that is a product
+    of parameters gets such a denominator from values with only three digits.
+    """
+
+    nargs = 2
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        base, exponent = self.args
+        return self * (exponent / base if argindex == 1 else sympy.log(base))
+
+    def _sympystr(self, printer: Printer) -> str:
+        return printer._print(sympy.Pow(*self.args, evaluate=False))
+
+    _latex = _sympystr

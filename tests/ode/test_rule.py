@@ -7,6 +7,7 @@ from ode.oracle import operator_of, x
 
 import codegen
 import derive
+from derive.operator import symbol
 from derive.rules.ode import closed_form_ode
 from derive.rules.proposal import Declined, Request
 
@@ -52,3 +53,12 @@ def test_the_network_is_real_and_spans_the_solution_up_to_the_ends(equation, spa
     assert features.dtype == np.float64
     assert features.shape[1] <= 2
     np.testing.assert_allclose(features @ np.linalg.lstsq(features, target, rcond=None)[0], target, atol=1e-12)
+
+
+def test_a_product_of_parameters_in_an_exponent_takes_exact_values():
+    basis = derive.activations("x^2 u_xx + x u_x - a^2 b^2 u").basis
+    assert sorted(map(str, basis)) == ["x**(-a*b)", "x**(a*b)"]
+    values = {symbol("a"): sympy.Rational(701, 1009), symbol("b"): sympy.Rational(709, 1013), x: 12}
+    rate = 701 / 1009 * 709 / 1013
+    slopes = sorted(float(y.diff(x).subs(values)) for y in basis)
+    assert slopes == pytest.approx([-rate * 12 ** (-rate - 1), rate * 12 ** (rate - 1)], rel=1e-13)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -70,15 +71,16 @@ def is_real(expression: Expr, site: Site) -> bool:
     )
 
 
-def vanishing_factors(base: Expr, x: Symbol) -> list[Expr]:
+@lru_cache(maxsize=256)
+def vanishing_factors(base: Expr, x: Symbol) -> tuple[Expr, ...]:
     """Factors with the same zeros in x as `base`, each written with a canonical sign."""
     if not base.has(x):
-        return []
+        return ()
     names = {node: sympy.Dummy() for node in base.atoms(sympy.Function, sympy.Pow) if not _is_monomial(node)}
     meanings = {name: node for node, name in names.items()}
     numerator = sympy.factor(base.xreplace(names)).as_numer_denom()[0]
     parts = (part.as_base_exp()[0].xreplace(meanings).as_base_exp()[0] for part in sympy.Mul.make_args(numerator))
-    return [-part if part.could_extract_minus_sign() else part for part in parts if part.has(x)]
+    return tuple(-part if part.could_extract_minus_sign() else part for part in parts if part.has(x))
 
 
 def _is_monomial(node: Expr) -> bool:

@@ -1,9 +1,11 @@
 """The rule: one ODE with variable coefficients gets a finite family in closed form."""
 
 import sympy
+from sympy import Expr
 
 from derive.deadline import OutOfTime, time_limit
 from derive.family import Family
+from derive.functions import power
 from derive.proof.families import prove
 from derive.rules.ode.solver import Solutions, solve_ode
 from derive.rules.proposal import Completeness, Declined, Proposal, Request
@@ -27,10 +29,21 @@ def closed_form_ode(request: Request) -> Proposal:
         group="modes",
         conditions=solutions.conditions,
         region=solutions.region,
-        spelling=lambda: tuple((function,) for function in solutions.functions),
+        spelling=lambda: tuple((_safe_to_evaluate(function),) for function in solutions.functions),
     )
     _check_proof_is_quick(request, family)
     return Proposal((family,), _completeness(solutions), (f"found by way of {solutions.method}",))
+
+
+def _safe_to_evaluate(solution: Expr) -> Expr:
+    """With `power` wherever an exponent multiplies symbols together."""
+
+    def is_product(exponent: Expr) -> bool:
+        parts = sympy.together(exponent).as_numer_denom()
+        return all(part.is_polynomial() for part in parts) and max(map(sympy.total_degree, parts)) > 1
+
+    powers = [node for node in solution.atoms(sympy.Pow) if node.exp.free_symbols and is_product(node.exp)]
+    return solution.xreplace({node: power(*node.args) for node in powers})
 
 
 def _check_proof_is_quick(request: Request, family: Family) -> None:
