@@ -18,12 +18,16 @@ from derive.rules.systems.solutions import Solutions
 from derive.rules.systems.symbol import Vector
 
 _DISCRIMINANT_SECONDS = 1.0
+_MOST_PRODUCTS = 4000
+"""Complex waves double the weights in each term, and past this many their proof would outlast all the rest."""
 
 
 def exponentials(part: Solutions) -> list[Family]:
     divisor = sympy.gcd_list([term.coefficient for term in part.derivatives((part.variety.denominator,)).terms])
     conditions = nonzero([divisor, *essential_constants(part.component, part.multipliers)])
-    families = [_vectorise(part, scalar) for scalar in part.scalars]
+    products = len(part.variety.factor) * sum(len(entry) for vector in part.multipliers for entry in vector)
+    scalars = [s for s in part.scalars if s.group != "complex waves" or products <= _MOST_PRODUCTS]
+    families = [_vectorise(part, scalar) for scalar in scalars]
     return [replace(family, conditions=tuple(dict.fromkeys((*family.conditions, *conditions)))) for family in families]
 
 
