@@ -2,5 +2,6 @@
 
 from codegen.harness.fitting.api import fit
 from codegen.harness.result import Fit, Report
+from codegen.harness.solving.api import solve
 
-__all__ = ["Fit", "Report", "fit"]
+__all__ = ["Fit", "Report", "fit", "solve"]

@@ -25,6 +25,10 @@ class Cell(ABC):
     def dimension(self) -> int: ...
 
     @abstractmethod
+    def count(self, mesh: Mesh) -> float:
+        """About how many nodes `rule` gives, apart from those around a focus."""
+
+    @abstractmethod
     def rule(self, mesh: Mesh) -> Nodes:
         """Gauss-type quadrature, with positive weights."""
 
@@ -43,6 +47,9 @@ class Point(Cell):
     @property
     def dimension(self) -> int:
         return 0
+
+    def count(self, mesh: Mesh) -> float:
+        return 1
 
     def rule(self, mesh: Mesh) -> Nodes:
         return self._repeated(1)
@@ -84,6 +91,9 @@ class Line(Cell):
 
     @abstractmethod
     def part(self, low: float, high: float) -> Self: ...
+
+    def count(self, mesh: Mesh) -> float:
+        return float(np.linalg.norm(mesh.density * self.extent))
 
     def rule(self, mesh: Mesh) -> Nodes:
         count = mesh.count(self.extent)
@@ -187,6 +197,9 @@ class Sphere(Cell):
     @property
     def dimension(self) -> int:
         return len(self.axes) - 1
+
+    def count(self, mesh: Mesh) -> float:
+        return 2 * float(math.pi * self.radius * mesh.density.mean()) ** self.dimension
 
     def rule(self, mesh: Mesh) -> Nodes:
         return self._nodes(*_unit_sphere(len(self.axes), mesh.count(math.pi * self.radius / len(self.axes) ** 0.5)))

@@ -18,8 +18,10 @@ ProblemSource = str | os.PathLike[str] | Mapping[str, Any] | Problem
 MAX_CONDITIONS = 500
 
 
-def read_problem(source: ProblemSource, *, params: Mapping[str, Any] | None = None) -> Problem:
-    """`params` take the place of the problem's own values of the same names."""
+def read_problem(
+    source: ProblemSource, *, params: Mapping[str, Any] | None = None, tolerance: float | None = None
+) -> Problem:
+    """`params` and `tolerance` take the place of the problem's own."""
     if isinstance(source, Problem):
         return source
     if not isinstance(source, str | os.PathLike | Mapping):
@@ -34,7 +36,14 @@ def read_problem(source: ProblemSource, *, params: Mapping[str, Any] | None = No
     domain = read_domain(table["domain"], operator.coords, operator.values)
     conditions = read_conditions(_texts(table, "conditions", "\n"), operator, domain)
     guesses = {name: None if guess is None else real_number(guess, values) for name, guess in learn.items()}
-    problem = Problem(operator, domain, conditions, table.get("data"), guesses, _tolerance(table))
+    problem = Problem(
+        operator,
+        domain,
+        conditions,
+        table.get("data"),
+        guesses,
+        _tolerance(table.get("tolerance") if tolerance is None else tolerance),
+    )
     _check_parameters(problem)
     return problem
 
@@ -76,10 +85,10 @@ def _domain_coords(domain: Mapping[str, Any], values: Mapping[str, Any]) -> list
     return sorted(names, key=lambda name: (name == "t", name not in ("x", "y", "z"), name))
 
 
-def _tolerance(table: Mapping[str, Any]) -> float | None:
-    if table.get("tolerance") is None:
+def _tolerance(given: Any) -> float | None:
+    if given is None:
         return None
-    if not 0 < (tolerance := real_number(table["tolerance"])) < 1:
+    if not 0 < (tolerance := real_number(given)) < 1:
         raise Error(f"the tolerance is a relative error between 0 and 1, such as 1e-6, not {tolerance:g}")
     return tolerance
 

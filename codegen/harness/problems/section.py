@@ -65,6 +65,9 @@ class Section(Cell):
             return [Section(rest, outline, tuple(holes)) for outline in outlines]
         return [Segment.interval(rest[0], *span) for outline in outlines for span in _gaps(outline, holes)]
 
+    def count(self, mesh: Mesh) -> float:
+        return float(np.prod(mesh.density * (self.outline.high - self.outline.low)))
+
     def rule(self, mesh: Mesh) -> Nodes:
         """Gauss rules across each slab between two breaks, and then over each cross-section."""
         across = mesh.along(range(1, self.dimension))

@@ -1,0 +1,1 @@
+"""`solve`: from a problem's conditions to a trained model."""

@@ -1,0 +1,78 @@
+"""A family with chosen inner weights, before it is made into a block of neurons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import sympy
+import torch
+
+from codegen.harness.basis import Basis, Block, Workshop
+from codegen.harness.problems import evaluate
+from codegen.runtime.roots import polynomial_root
+from derive.family import Family
+from derive.priors import Position
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    family: Family
+    weights: np.ndarray
+    """(draws, weights). A family with a root repeats each draw once for every root."""
+
+    @classmethod
+    def of(cls, family: Family, weights: np.ndarray) -> "Layer":
+        return cls(family, weights.repeat(family.root.degree if family.root else 1, axis=0))
+
+    @classmethod
+    def whole(cls, family: Family) -> "Layer":
+        return cls.of(family, np.empty((1, 0)))
+
+    @property
+    def width(self) -> int:
+        return len(self.weights) * self.family.neurons_per_draw
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """(draws, variables), of a family that has rates and weights."""
+        family, table = self.family, self.weights.astype(complex)
+        symbols = [weight.symbol for weight in family.weights]
+        if family.root:
+            coefficients = sympy.Poly(family.root.polynomial, family.root.symbol).all_coeffs()
+            values = [torch.tensor(evaluate(c, symbols, table)) for c in coefficients]
+            table = np.column_stack([table, polynomial_root(values, torch.tensor(self.weights[:, 0])).numpy()])
+            symbols.append(family.root.symbol)
+        return np.column_stack([evaluate(rate, symbols, table) for rate in family.rates or ()])
+
+    def keeping(self, draws: np.ndarray) -> "Layer":
+        """Only some draws, by index, with all the roots of each."""
+        degree = self.family.root.degree if self.family.root else 1
+        return Layer.of(self.family, self.weights[::degree][np.unique(draws // degree)])
+
+    def block(self, workshop: Workshop) -> Block:
+        if self.family.is_finite:
+            return workshop.finite(self.family)
+        weights = self.weights
+        if self.family.has_positions:
+            axes = [weight.prior.axis for weight in self.family.weights if isinstance(weight.prior, Position)]
+            weights = weights - (workshop.frame(self.family)[0] * _is_centred(workshop, self.family))[axes]
+        return workshop.placed(self.family, weights)
+
+
+def basis_of(layers: Sequence[Layer], workshop: Workshop) -> Basis:
+    return Basis(tuple(layer.block(workshop) for layer in layers))
+
+
+def without_neurons(layers: Sequence[Layer], unusable: np.ndarray) -> tuple[Layer, ...]:
+    """The layers less each draw that has one of the marked neurons."""
+    kept = []
+    for layer, marks in zip(layers, np.split(unusable, np.cumsum([layer.width for layer in layers])), strict=False):
+        degree = layer.family.root.degree if layer.family.root else 1
+        (good,) = np.nonzero(~marks.reshape(len(layer.weights) // degree, -1).any(axis=1))
+        kept += [layer.keeping(good * degree)] if len(good) else []
+    return tuple(kept)
+
+
+def _is_centred(workshop: Workshop, family: Family) -> np.ndarray:
+    return np.array(workshop.operator.invariant) | bool(family.chart)

@@ -1,0 +1,35 @@
+"""Ways to choose the inner weights of a derivation's families. Each sees kinds, priors and geometry only."""
+
+from collections.abc import Sequence
+
+from codegen.harness.solving.layers import Layer
+from codegen.harness.solving.layout import Layout, Strategy
+from codegen.harness.solving.strategies.lattices import lattices
+from codegen.harness.solving.strategies.modes import modes
+from codegen.harness.solving.strategies.pulses import pulses
+from codegen.harness.solving.strategies.rings import rings
+from codegen.harness.solving.strategies.shells import shells
+from codegen.harness.solving.task import Task
+from derive.family import Family
+
+
+def strategies_for(task: Task, families: Sequence[Family]) -> list[Strategy]:
+    """The one that can span every solution comes first."""
+    fixed = tuple(Layer.whole(family) for family in families if family.is_finite)
+    waves = [family for family in families if family.weights and not family.has_positions and family.kind != "ridge"]
+    steady = [family for family in families if family.has_positions and not family.causal]
+    causal = [family for family in families if family.causal]
+    primary = [family for family in waves if family.primary]
+    completed = [family for family in waves if family.primary or family.group == "boundary waves"]
+    plain = [_once(Layout(fixed))] if fixed else []
+    if steady and not causal:
+        around = rings if len(task.spans) == 2 else shells
+        return [around(task, steady, fixed), *plain, lattices(task, completed, fixed, 1)]
+    travel = 1 + task.spans.max() / task.spans.min()
+    general = [lattices(task, completed, fixed, 2)] if waves else []
+    special = [modes(task, waves, fixed), lattices(task, primary, fixed, 1), pulses(task, causal, completed, fixed)]
+    return [*general, *plain, *special, lattices(task, primary, fixed, travel), lattices(task, completed, fixed, 1)]
+
+
+def _once(layout: Layout) -> Strategy:
+    yield layout

@@ -1,0 +1,82 @@
+"""The coordinates in which a family is simplest: those of its chart, stretched until its sources are round."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import sympy
+
+from codegen.harness.problems import Domain, Nodes, evaluate
+from derive.family import Family
+from derive.priors import Position
+
+_STEP = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    family: Family
+    coordinates: tuple[sympy.Symbol, ...]
+    domain: Domain
+
+    def charted(self, points: np.ndarray) -> np.ndarray:
+        """The family's variables."""
+        if self.family.chart is None:
+            return points
+        return np.column_stack([evaluate(image, self.coordinates, points).real for image in self.family.chart.maps])
+
+    @cached_property
+    def extent(self) -> np.ndarray:
+        """Of the domain, in the family's variables."""
+        grid = (
+            self.domain.low
+            + self.domain.extent * np.indices((2,) * len(self.coordinates)).reshape(len(self.coordinates), -1).T
+        )
+        return np.ptp(self.charted(grid), axis=0)
+
+    def rounded(self, points: np.ndarray) -> np.ndarray:
+        return self.charted(points) @ self._stretch
+
+    def positions(self, rounded: np.ndarray) -> np.ndarray:
+        """Back to the family's variables."""
+        return rounded @ np.linalg.inv(self._stretch)
+
+    def surface(self, nodes: Nodes) -> tuple[np.ndarray, np.ndarray]:
+        """The images of points on the boundary, and the outward normals there."""
+        steps = np.diag(_STEP * self.domain.extent)
+        slopes = [(self.rounded(nodes.points + s) - self.rounded(nodes.points - s)) / s.sum() for s in steps]
+        normals = np.linalg.solve(np.stack(slopes, axis=1), nodes.normals[..., None])[..., 0]
+        return self.rounded(nodes.points), normals / np.linalg.norm(normals, axis=1, keepdims=True)
+
+    @cached_property
+    def _stretch(self) -> np.ndarray:
+        """From the squared distance, which is the quadratic under a source's root or logarithm."""
+        variables = self.family.variables
+        origin = {weight.symbol: 0 for weight in self.family.weights}
+        parts = (p for profile in self.family.profiles for entry in profile for p in entry.atoms(sympy.Pow, sympy.log))
+        for base in sorted({part.args[0] for part in parts if part.args[0].is_Add}, key=sympy.default_sort_key):
+            polynomial = base.xreplace(origin).as_poly(*variables)
+            if polynomial is not None and polynomial.total_degree() == 2:
+                form = np.array(sympy.hessian(polynomial.as_expr(), variables), complex).real
+                if np.linalg.eigvalsh(form * np.sign(form[0, 0])).min() > 0:
+                    return np.linalg.cholesky(form / form[0, 0])
+        return np.eye(len(variables))
+
+
+def at_positions(family: Family, positions: np.ndarray) -> np.ndarray:
+    """The weights of sources at these points of the family's variables."""
+    return positions[:, [weight.prior.axis for weight in family.weights if isinstance(weight.prior, Position)]]
+
+
+def clearance(points: np.ndarray, directions: np.ndarray, boundary: np.ndarray) -> np.ndarray:
+    """The radius of the largest ball that touches each point from its direction and holds no point of `boundary`."""
+    rays = boundary - points[:, None]
+    squares, ahead = (rays**2).sum(axis=2), np.einsum("ijk,ik->ij", rays, directions)
+    facing = (ahead > 1e-6 * np.sqrt(squares)) & (squares > 1e-18 * squares.max(initial=0))
+    return np.divide(squares, 2 * ahead, out=np.full_like(ahead, np.inf), where=facing).min(axis=1)
+
+
+def within(distance: np.ndarray | float, room: np.ndarray) -> np.ndarray:
+    """`distance` where there is room, and less than `room` always: in a round hole, the conformal equivalent."""
+    room = np.minimum(room, 1e6 * distance)
+    return -room * np.expm1(-distance / room)

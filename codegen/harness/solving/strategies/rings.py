@@ -1,0 +1,138 @@
+"""Sources around a plane domain: a ring along the boundary, and rays that crowd towards its singular points."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from codegen.harness.problems import Piece
+from codegen.harness.problems.mesh import Focus
+from codegen.harness.solving.layers import Layer
+from codegen.harness.solving.layout import Layout, Misfit, Strategy
+from codegen.harness.solving.strategies.frames import Frame, at_positions, clearance, within
+from codegen.harness.solving.task import Task
+from derive.family import Family
+
+OFFSET = 5.5
+"""In spacings. The ring's graininess decays like exp(-2 pi OFFSET) on its way to the boundary."""
+_TAPER = 4.0
+"""Ray k of n ends at exp(-_TAPER (sqrt(n) - sqrt(k))), as in Gopal and Trefethen's lightning solver."""
+_NEAREST = 1e-13
+_TRACE = np.linspace(0, 1, 129)
+_FIRST_COUNT = 48
+
+
+@dataclass
+class _Side:
+    piece: Piece
+    trace: np.ndarray
+    normals: np.ndarray
+    spacing: float = math.inf
+
+    @property
+    def arclength(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(self.trace, axis=0), axis=1))])
+
+    def nodes(self, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+        count = math.ceil(self.arclength[-1] / self.spacing)
+        places = np.interp((np.arange(count) + 0.5) / count * self.arclength[-1], self.arclength, _TRACE)
+        return frame.surface(self.piece.at(places))
+
+
+@dataclass
+class _Tip:
+    """A corner, or a kink in the data, with the outward normals on its two sides."""
+
+    point: np.ndarray
+    image: np.ndarray
+    normals: np.ndarray
+    sides: list[_Side]
+    convex: bool
+    count: int = 0
+
+    @property
+    def spacing(self) -> float:
+        return min(side.spacing for side in self.sides)
+
+    @property
+    def depths(self) -> np.ndarray:
+        shares = np.exp(-_TAPER * (math.sqrt(self.count) - np.sqrt(np.arange(1, self.count + 1))))
+        return shares[shares > _NEAREST]
+
+    def fan(self) -> np.ndarray:
+        """Directions that close the ring around a convex corner."""
+        first, second = self.normals @ [1, 1j]
+        turn = np.angle(second / first)
+        count = round(OFFSET * abs(turn)) if self.convex else 0
+        rays = first * np.exp(1j * turn * (np.arange(count) + 0.5) / max(count, 1))
+        return np.column_stack([rays.real, rays.imag])
+
+    def ray(self, boundary: KDTree) -> np.ndarray:
+        bisector = self.normals.sum(axis=0)
+        opening = 1.0 if self.convex else np.linalg.norm(bisector) / 2
+        distances = self.depths * min(side.arclength[-1] for side in self.sides) / 2
+        points = self.image + distances[:, None] * bisector / np.linalg.norm(bisector)
+        return points[np.minimum.accumulate(boundary.query(points)[0] > 0.7 * opening * distances)]
+
+
+def rings(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Strategy:
+    """Each side and each tip grows while it holds a large share of the misfit."""
+    domain = task.problem.domain
+    frame = Frame(families[0], task.problem.operator.variables, domain)
+    sides = [_Side(face, *frame.surface(face.at(_TRACE))) for face in domain.faces]
+    tips = [tip for point in (*domain.corners, *task.kinks) if (tip := _tip(point, sides, frame))]
+    outline = np.concatenate([side.trace for side in sides])
+    boundary, size = KDTree(outline), np.ptp(outline, axis=0)
+    wavelength = math.tau * np.max(size / (2 * task.spans))
+    for side in sides:
+        evenly = min(2 * size.sum() / _FIRST_COUNT, side.arclength[-1] / (16 if side.piece.line.is_closed else 2))
+        side.spacing = max(min(evenly, wavelength / 3), size.sum() / 400)
+    monopoles = [family for family in families if family.group == families[0].group]
+    previous = math.inf
+    while True:
+        ring = frame.positions(np.concatenate(list(_ring(sides, tips, frame, outline))))
+        rays = frame.positions(np.concatenate([np.empty((0, 2)), *(tip.ray(boundary) for tip in tips)]))
+        places = {family: np.concatenate([ring, rays]) if family in monopoles else rays for family in families}
+        layers = [Layer.of(family, at_positions(family, points)) for family, points in places.items() if len(points)]
+        per_ray = sum(family.neurons_per_draw for family in families) / max(1, len(task.places) / len(sides))
+        foci = [Focus(t.point, t.depths[0] / 4, 5 + round(0.4 * per_ray * t.count**0.5)) for t in tips if t.count]
+        density = 2.5 * np.ptp(outline, axis=0) / domain.extent / np.median([side.spacing for side in sides])
+        misfit = yield Layout((*fixed, *layers), density, tuple(foci))
+        _refine(sides, tips, misfit, frame, boundary, is_slow=misfit.norm > previous / 30)
+        previous = misfit.norm
+
+
+def _tip(point: np.ndarray, sides: Sequence[_Side], frame: Frame) -> _Tip | None:
+    touching = [(side, place) for side in sides if (place := side.piece.locate(point)) is not None]
+    if not touching:
+        return None
+    (first, start), (second, end) = touching[0], touching[-1]
+    normals = np.concatenate([frame.surface(s.piece.at(np.array([p])))[1] for s, p in (touching[0], touching[-1])])
+    image = frame.rounded(point[None])[0]
+    onward = second.trace[1 if end < 0.5 else -2] - image
+    return _Tip(point, image, normals, [first, second], first is second or bool(onward @ normals[0] <= 0))
+
+
+def _ring(sides: Sequence[_Side], tips: Sequence[_Tip], frame: Frame, outline: np.ndarray) -> Iterator[np.ndarray]:
+    feet = [(*side.nodes(frame), side.spacing) for side in sides]
+    feet += [(np.tile(tip.image, (len(fan), 1)), fan, tip.spacing) for tip in tips if len(fan := tip.fan())]
+    for points, normals, spacing in feet:
+        offsets = within(OFFSET * spacing, clearance(points, normals, outline))
+        yield (points + offsets[:, None] * normals)[offsets > 0.7 * spacing]
+
+
+def _refine(
+    sides: Sequence[_Side], tips: Sequence[_Tip], misfit: Misfit, frame: Frame, boundary: KDTree, is_slow: bool
+) -> None:
+    points = frame.rounded(misfit.points)
+    owners = boundary.query(points)[1] // len(_TRACE)
+    for k, tip in enumerate(tips if is_slow or any(tip.count for tip in tips) else (), len(sides)):
+        owners[np.linalg.norm(points - tip.image, axis=1) < tip.spacing] = k
+    shares = np.sqrt(np.bincount(owners, misfit.weighted**2, len(sides) + len(tips)))
+    large = shares >= shares.max() / (8 if any(tip.count for tip in tips) else 30)
+    for side, grows in zip(sides, large, strict=False):
+        side.spacing /= 1.35 if grows else 1.02
+    for tip, grows in zip(tips, large[len(sides) :], strict=True):
+        tip.count = round((max(math.sqrt(tip.count), 1.5) + 1.2) ** 2) if grows else tip.count
