@@ -1,6 +1,7 @@
 """The source of a whole network: freshly drawn, or trained."""
 
 import base64
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -62,11 +63,13 @@ def trained_source(
 ) -> str:
     """A network that starts with the tensors in `state`, and with `values` for the parameters."""
     given = [f"{string(name)}: {float(values[symbol.name])!r}" for symbol, name in parameter_names(operator).items()]
-    modes = f", modes={state['uncertainty'].shape[1]}" if "uncertainty" in state else ""
-    body = [*listing("given = ", given, "{}"), "super().__init__(layers, given)", f"self.restore(STATE{modes})"]
+    shapes = [f"{name}={array.shape}" for name, array in state.items() if not name.startswith("layers.")]
+    body = [*listing("given = ", given, "{}"), "super().__init__(layers, given)"]
+    body += listing("self.restore", ["STATE", *shapes], "()")
     is_complex = state["layers.0.amplitudes"].shape[1] == 2
     data = ["STATE = {", *(line for name, array in state.items() for line in _packed(name, array)), "}"]
-    return _file(operator, plans, is_complex, origin, "self", body, "\n".join(data))
+    base = "LearntNetwork" if "coefficient_modes" in state else "ExactNetwork"
+    return _file(operator, plans, is_complex, origin, "self", body, "\n".join(data), base)
 
 
 def _file(
@@ -77,6 +80,7 @@ def _file(
     arguments: str,
     body: list[str],
     data: str = "",
+    base: str = "ExactNetwork",
 ) -> str:
     classes: dict[Family, str] = {}
     for plan in plans:
@@ -101,7 +105,7 @@ def _file(
         *indent([*listing("layers = ", layers), *body]),
     ]
     parts = [layer_class(name, operator, family) for family, name in classes.items()]
-    parts.append("\n".join(["class Network(ExactNetwork):", *indent(network)]))
+    parts.append("\n".join([f"class Network({base}):", *indent(network)]))
     guide = "Written by nullbasis. The general machinery comes first; this equation's neurons and `Network` follow it."
     header = "\n".join(docstring(f"A network for {operator}", origin, guide))
     return standalone(header, "\n\n\n".join(parts), data)
@@ -116,7 +120,7 @@ def condition_checks(operator: Operator, conditions: Sequence[Boolean]) -> list[
     for condition, test in zip(shown, printed.results, strict=True):
         relation = f"{condition.lhs} {condition.rel_op} {condition.rhs}" if condition.is_Relational else str(condition)
         message = f"this network needs {relation}; derive the equation again with these values"
-        pieces = [string(message[k : k + 80]) for k in range(0, len(message), 80)]
+        pieces = map(string, textwrap.wrap(message, 80, drop_whitespace=False))
         lines += [*statement("holds = ", test), "if not holds:", *indent(["raise ValueError(", *indent(pieces), ")"])]
     return lines
 

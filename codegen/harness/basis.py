@@ -90,14 +90,28 @@ class Workshop:
     ) -> None:
         self.operator, self.points, self.values = operator, points, dict(values or {})
         self.device = torch.device(device or "cpu")
+        self.emphasis = self._tensor(np.ones(len(operator.unknowns)))
+        """The weight of each unknown in a neuron's size."""
         self._classes: dict[int, tuple[Family, type[Layer]]] = {}
         self._frames: dict[Any, tuple[torch.Tensor, torch.Tensor]] = {}
 
     def at(self, values: Mapping[str, float]) -> "Workshop":
         """The same, for other values of the parameters."""
         other = Workshop(self.operator, self.points, values, self.device)
-        other._classes, other.probes = self._classes, self.probes
+        other._classes, other.probes, other.emphasis = self._classes, self.probes, self.emphasis
         other._frames = {chart: frame for chart, frame in self._frames.items() if chart is None}
+        return other
+
+    def in_units(self, units: np.ndarray) -> "Workshop":
+        """The same, with neurons of one size when each unknown counts in its unit."""
+        other = self.at(self.values)
+        other.emphasis = self._tensor(units.min() / units)
+        return other
+
+    def around(self, points: np.ndarray) -> "Workshop":
+        """The same, on another domain."""
+        other = Workshop(self.operator, points, self.values, self.device)
+        other._classes = self._classes
         return other
 
     @cached_property
@@ -114,7 +128,7 @@ class Workshop:
     def finite(self, family: Family) -> Block:
         """All neurons of a family without weights, each of unit size."""
         block = self._empty(family, (family.size or 0) // family.neurons_per_draw)
-        block.layer.normalise(self.probes, self.given)
+        block.layer.normalise(self.probes, self.given, self.emphasis)
         return block
 
     def drawn(self, family: Family, standard: np.ndarray, lengths: np.ndarray | None = None) -> Block:
@@ -122,7 +136,7 @@ class Workshop:
         block = self._empty(family, len(standard))
         layer = block.layer
         layer.locate(self._tensor(standard), layer.lengths() if lengths is None else self._tensor(lengths), self.given)
-        layer.normalise(self.probes, self.given)
+        layer.normalise(self.probes, self.given, self.emphasis)
         return block
 
     def placed(
@@ -136,7 +150,7 @@ class Workshop:
         block.layer.location.copy_(self._tensor(weights))
         block.layer.spread.copy_(self._tensor(spread))
         if normalise:
-            block.layer.normalise(self.probes, self.given)
+            block.layer.normalise(self.probes, self.given, self.emphasis)
         return block
 
     def particular(self, solution: Field) -> Block:
@@ -161,11 +175,13 @@ class Workshop:
         fixed: Sequence[tuple[Block, np.ndarray]] = (),
         uncertainty: np.ndarray | None = None,
         origin: str = "",
+        coefficient_modes: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> str:
         """The standalone file of the trained network.
 
         `fixed` blocks carry the source term, with their amplitudes. The posterior of `amplitudes` is their value plus
-        `uncertainty`, (neurons, modes), times standard normal numbers.
+        `uncertainty`, (neurons, modes), times standard normal numbers. `coefficient_modes` are the same for the
+        parameters, with the amplitudes' change along each.
         """
         parts = [*zip(basis.blocks, basis.split(amplitudes), strict=False), *fixed]
         is_complex = self.operator.is_complex or any(np.iscomplexobj(values) for _, values in parts)
@@ -176,6 +192,9 @@ class Workshop:
             state |= {f"layers.{k}.{name}": tensor for name, tensor in tensors.items()}
         if uncertainty is not None:
             state["uncertainty"] = _in_parts(uncertainty, is_complex)
+        if coefficient_modes is not None:
+            state["coefficient_modes"] = coefficient_modes[0]
+            state["amplitude_modes"] = _in_parts(coefficient_modes[1], is_complex)
         plans = [LayerPlan(block.family, len(block), k < len(basis.blocks)) for k, (block, _) in enumerate(parts)]
         return trained_source(self.operator, plans, self.values, state, origin)
 

@@ -50,7 +50,7 @@ class Spectrum:
             return cls.of_gram(adjoint @ matrix, adjoint @ values, np.vdot(values, values).real, len(values))
         singular, left = _eigen(matrix @ matrix.conj().T)
         projections = left.conj().T @ values
-        remainder = float(np.linalg.norm(values - left @ projections) ** 2)
+        remainder = float(np.linalg.norm(values - left @ projections) ** 2) if len(values) > len(singular) else 0.0
         directions = matrix.conj().T @ (left / singular)
         return cls(singular, directions, projections, remainder, len(values), GRAM_ROUNDING * _largest(singular))
 
@@ -109,14 +109,24 @@ class Posterior:
     @property
     def is_blurred(self) -> bool:
         """Whether the noise is so low that a Gram matrix could not resolve it."""
-        return self.ratio < 5 * GRAM_ROUNDING * _largest(self.spectrum.singular) or self.noise**2 * self.spectrum.rows < (
-            10 * GRAM_ROUNDING * np.linalg.norm(self.spectrum.projections)
-        ) ** 2
+        return (
+            self.ratio < 5 * GRAM_ROUNDING * _largest(self.spectrum.singular)
+            or self.noise**2 * self.spectrum.rows
+            < (10 * GRAM_ROUNDING * np.linalg.norm(self.spectrum.projections)) ** 2
+        )
 
     @property
     def freedom(self) -> float:
         """The effective number of amplitudes that the rows determine."""
         return float(self.resolved.sum())
+
+    @cached_property
+    def left_out(self) -> float:
+        """The error on a row that was left out, by generalised cross-validation. It holds when interpolating too."""
+        spectrum = self.spectrum
+        damping = 1 / (1 + (spectrum.singular / self.ratio) ** 2)
+        misfit = np.linalg.norm(damping * spectrum.projections) ** 2 + spectrum.remainder
+        return float(np.sqrt(misfit * spectrum.rows) / (damping.sum() + (spectrum.rows - len(damping))))
 
     @cached_property
     def mean(self) -> np.ndarray:

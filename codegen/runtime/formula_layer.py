@@ -54,8 +54,8 @@ class FormulaLayer(Layer):
 
     def sizes(self, probes: Tensor, given: Any) -> Tensor:
         values = torch.stack([torch.stack(neuron, -1) for neuron in self.neuron_values(probes, given, ())], 2)
-        sizes = values.abs().nan_to_num(nan=0, posinf=0).amax((0, 3))
-        return sizes.unflatten(1, (-1, 2)).amax(-1).repeat_interleave(2, 1) if self.part == "both" else sizes
+        sizes = values.abs().nan_to_num(nan=0, posinf=0).amax(0)
+        return sizes.unflatten(1, (-1, 2)).amax(2).repeat_interleave(2, 1) if self.part == "both" else sizes
 
     def neuron_values(self, points: Tensor, given: Any, orders: Orders) -> list[list[Tensor]]:
         """For each neuron of a draw and each output, (n, draws)."""

@@ -68,7 +68,7 @@ class Layer(nn.Module):
         raise NotImplementedError
 
     def sizes(self, probes: Tensor, given: Any) -> Tensor:
-        """How large the neurons are on a domain: (draws, per_draw)."""
+        """How large the neurons are on a domain: (draws, per_draw, outputs)."""
         raise NotImplementedError
 
     def inner(self) -> Sequence[Tensor]:
@@ -91,9 +91,10 @@ class Layer(nn.Module):
         self.reach.copy_((high - low) / 2)
 
     @torch.no_grad()
-    def normalise(self, probes: Tensor, given: Any) -> None:
+    def normalise(self, probes: Tensor, given: Any, emphasis: Tensor | float = 1.0) -> None:
+        """`emphasis` weights each output, as the inverse of its unit."""
         self.gain.fill_(1)
-        self.gain.copy_((1 / self.sizes(probes, given)).nan_to_num(nan=1, posinf=1))
+        self.gain.copy_((1 / (self.sizes(probes, given) * emphasis).norm(dim=-1)).nan_to_num(nan=1, posinf=1))
 
     def lengths(self) -> Tensor:
         """Half the domain's extent. A variable without extent borrows that of the others."""

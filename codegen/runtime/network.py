@@ -56,24 +56,32 @@ class ExactNetwork(nn.Module):
         step = max(STD_BLOCK // (len(self.uncertainty) * len(self.unknowns) + 1), 1)
         with torch.no_grad():
             for start in range(0, len(rows), step):
-                result[start : start + step] = torch.linalg.vector_norm(self.modes(rows[start : start + step]), dim=-1)
+                result[start : start + step] = torch.linalg.vector_norm(
+                    self.deviations(rows[start : start + step]), dim=-1
+                )
         return result.view(*points.shape[:-1], len(self.unknowns))
 
     def modes(self, rows: Tensor) -> Tensor:
         """Independent solutions by which a fitted field may be off: (n, coords) -> (n, unknowns, modes)."""
-        spread = self.uncertainty
-        spread = torch.view_as_complex(spread) if spread.shape[-1] == 2 else spread[..., 0]
-        return self.neurons(rows).transpose(1, 2).to(spread.dtype) @ spread
+        return self.combine(rows, self.uncertainty)
+
+    def deviations(self, rows: Tensor) -> Tensor:
+        return self.modes(rows)
+
+    def combine(self, rows: Tensor, amplitudes: Tensor) -> Tensor:
+        """The fields for `amplitudes`, (neurons, fields, parts): (n, unknowns, fields)."""
+        amplitudes = torch.view_as_complex(amplitudes) if amplitudes.shape[-1] == 2 else amplitudes[..., 0]
+        return self.neurons(rows).transpose(1, 2).to(amplitudes.dtype) @ amplitudes
 
     def neurons(self, rows: Tensor) -> Tensor:
         nothing = rows.new_zeros(len(rows), 0, len(self.unknowns))
         return torch.cat([nothing, *(layer.features(rows, self.given) for layer in self.layers if layer.trainable)], 1)
 
-    def field(self, points: Tensor, orders: tuple[int, ...]) -> Tensor:
+    def field(self, points: Tensor, orders: tuple[int, ...], given: Any = None) -> Tensor:
         rows = self.rows(points)
         total = None
         for layer in self.layers:
-            part = layer(rows, self.given, orders)
+            part = layer(rows, given or self.given, orders)
             total = part if total is None else total + part
         assert total is not None
         values = torch.complex(*total.unbind(-1)) if total.shape[-1] == 2 else total
@@ -98,12 +106,10 @@ class ExactNetwork(nn.Module):
             else:
                 layer.amplitudes[:, 0] = 1
 
-    def restore(self, state: Mapping[str, str], modes: int | None = None) -> None:
-        """Load the stored weights of a trained network, whose uncertainty has so many `modes`."""
-        if modes is not None:
-            neurons = sum(layer.neurons for layer in self.layers if layer.trainable)
-            shape = (neurons, modes, self.layers[0].amplitudes.shape[1])
-            self.register_buffer("uncertainty", torch.zeros(shape, dtype=torch.float64))
+    def restore(self, state: Mapping[str, str], **shapes: tuple[int, ...]) -> None:
+        """Load the stored weights of a trained network, with further buffers of the given `shapes`."""
+        for name, shape in shapes.items():
+            self.register_buffer(name, torch.zeros(shape, dtype=torch.float64))
         tensors = self.state_dict()
         for name, text in state.items():
             tensors[name].copy_(unpack(text).view(tensors[name].shape))

@@ -64,7 +64,7 @@ class WaveLayer(Layer):
     def sizes(self, probes: Tensor, given: Any) -> Tensor:
         weights = self.inner()
         neurons = self.polynomials(weights, given, *self.exponents(weights, given), ())
-        return (neurons.abs() * self.monomials(self.lengths()[None])[0]).square().sum((2, 3)).sqrt()
+        return (neurons.abs() * self.monomials(self.lengths()[None])[0]).norm(dim=-1)
 
     def exponents(self, weights: Sequence[Tensor], given: Any) -> tuple[Tensor, Tensor | None]:
         """The frequencies, and the growth rates followed by minus the exponent's peak."""

@@ -1,24 +1,27 @@
 """`fit`: from an equation and measurements to a trained, standalone model."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from codegen.emit.fresh import whole_number
 from codegen.harness.basis import Workshop
-from codegen.harness.fitting import estimate, noise as residuals
-from codegen.harness.fitting.assessment import assess
-from codegen.harness.fitting.estimate import Estimate, Progress
-from codegen.harness.fitting.layout import Layout
+from codegen.harness.fitting import estimate
+from codegen.harness.fitting.assessment import finish
+from codegen.harness.fitting.estimate import Progress
 from codegen.harness.fitting.observations import Observations, read_observations
-from codegen.harness.fitting.trial import Task
-from codegen.harness.residual import measure_residual
-from codegen.harness.result import Fit, Report, count_neurons
-from codegen.loading import run
+from codegen.harness.fitting.trial import Fixed, Task
+from codegen.harness.learning.errors import findings
+from codegen.harness.learning.search import find, grid_step
+from codegen.harness.learning.wanted import Wanted, read_wanted
+from codegen.harness.result import Fit
 from derive import Derivation, Error, Operator, activations, parse
-
-PROBES = 256
-SPARSE_ROWS = 50_000
+from derive.box import Box
+from derive.rules.variable.hull import reaching_singular_points
 
 
 def fit(
@@ -28,30 +31,74 @@ def fit(
     coords: Sequence[str] | None = None,
     unknowns: Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,
-    learn: Any = (),
+    learn: str | Sequence[str] | Mapping[str, tuple[float | None, float | None] | None] = (),
     noise: float | Mapping[str, float] | None = None,
     seed: int = 0,
     device: Any = None,
     progress: Progress | None = None,
 ) -> Fit:
-    """Fit solutions of `equation` to `data`: a CSV path, a DataFrame or {column: array}."""
-    progress = progress or (lambda doing, done: None)
-    operator = parse(equation.operator if isinstance(equation, Derivation) else equation, coords=coords, unknowns=unknowns, params=params)
+    """Fit solutions of `equation` to `data`: a CSV path, a DataFrame or {column: array}.
+
+    The families, their scale, the width and the noise level are chosen by evidence. `learn` names coefficients to
+    find as well, with bounds if it is a mapping. `noise` states the noise's deviation, for all columns or by name.
+    `progress` is called with what is being done, and the share of it that is done.
+    """
+    equation = equation.operator if isinstance(equation, Derivation) else equation
+    operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
+    wanted, seed = read_wanted(operator, learn), whole_number("seed", seed, 0, 2**62)
     observations = read_observations(operator, data, noise)
     shuffled = observations.take(observations.order(np.random.default_rng(seed)))
-    box = {name: (column.min(), column.max()) for name, column in zip(operator.coords, observations.points.T, strict=True)}
-    derivation = activations(operator, domain=box)
     workshop = Workshop(operator, observations.points, device=device)
-    forcing = lambda w: [(w.particular(derivation.particular), np.ones(1))] if not operator.is_homogeneous else []
-    task = Task(workshop, forcing, seed)
-    trial = estimate.dense(task, derivation, shuffled, progress)
-    found = estimate.sparse(task, derivation, trial, shuffled) if shuffled.size <= SPARSE_ROWS else None
-    found = found or estimate.on_all_rows(task, trial, shuffled, progress)
-    source = task.workshop.source(found.basis, found.amplitudes, task.fixed, found.uncertainty, "Fitted")
-    model = run(source).Network()
-    probes = Layout(shuffled.points).probes(PROBES, seed)
-    error, notes = assess(model, observations, probes)
-    structure = residuals.unexplained(found.trial.observations, found.trial.residuals)
-    report = Report(True, error, measure_residual(model, operator, probes), structure <= residuals.TOLERATED, count_neurons(found.basis.blocks), {}, tuple(notes))
-    global LAST; LAST = trial
-    return Fit(operator, source, model, report, data=observations.samples(len(operator.unknowns)))
+    progress = progress or (lambda doing, done: None)
+    derivations = _derivations(operator, observations.points)
+    task = Task(workshop, partial(_forcing, derivations[0]), seed)
+    if wanted.names:
+        return _with_coefficients(task, derivations[0], wanted, observations, shuffled, progress)
+    derivation, trial = estimate.first_adequate(task, derivations, shuffled, progress)
+    found = estimate.sparse(task, derivation, trial, shuffled) or estimate.on_all_rows(task, trial, shuffled, progress)
+    return finish(task, derivation, found, observations, shuffled)
+
+
+def _with_coefficients(
+    task: Task,
+    derivation: Derivation,
+    wanted: Wanted,
+    observations: Observations,
+    shuffled: Observations,
+    progress: Progress,
+) -> Fit:
+    needed = len(wanted.names) + sum(family.size or 0 for family in derivation.primary)
+    if observations.size <= needed:
+        raise Error(
+            f"learning {', '.join(wanted.names)} takes more than {needed} values, and there are {observations.size}"
+        )
+    point, slopes = find(task, derivation, wanted, shuffled, progress)
+    result = findings(wanted, point, slopes)
+    order = [wanted.names.index(parameter.name) for parameter in derivation.operator.parameters]
+    modes = ((point.units[:, None] * result.spread)[order], slopes.amplitudes @ result.spread)
+    found = estimate.on_all_rows(point.task, point.trial, shuffled, progress)
+    notes = result.notes
+    if step := grid_step(observations):
+        notes += (f"the samples are {step:.4g} apart, so frequencies are taken below the limit of {np.pi / step:.4g}",)
+    found = replace(found, coefficient_modes=modes if result.spread.size else None, notes=notes)
+    return replace(
+        finish(point.task, derivation, found, observations, shuffled), params=result.params, params_std=result.std
+    )
+
+
+def _derivations(operator: Operator, points: np.ndarray) -> list[Derivation]:
+    """Samples of a disc stop just short of its axis, so the solutions that are regular there are tried first."""
+    box: Box = tuple(zip(points.min(0).tolist(), points.max(0).tolist(), strict=True))
+    derivations = []
+    if not operator.has_constant_coefficients and (reaching := reaching_singular_points(operator, box)) != box:
+        with suppress(Error):
+            derivations.append(activations(operator, domain=dict(zip(operator.coords, reaching, strict=True))))
+    return [*derivations, activations(operator, domain=dict(zip(operator.coords, box, strict=True)))]
+
+
+def _forcing(derivation: Derivation, workshop: Workshop) -> Fixed:
+    if derivation.operator.is_homogeneous:
+        return ()
+    if derivation.particular is None:
+        raise Error("no particular solution is known for this source term")
+    return [(workshop.particular(derivation.particular), np.ones(1))]

@@ -43,7 +43,9 @@ class Design:
         assisted = any(not family.primary and not family.is_finite for family in self.families)
         shares = [0 if f.is_finite else 0.5 if f.primary and assisted else 1 for f in self.families]
         return [
-            self._drawn(workshop, family, self.width * share / sum(shares), seed + k) if share else workshop.finite(family)
+            self._drawn(workshop, family, self.width * share / sum(shares), seed + k)
+            if share
+            else workshop.finite(family)
             for k, (family, share) in enumerate(zip(self.families, shares, strict=True))
         ]
 

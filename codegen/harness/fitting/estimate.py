@@ -14,13 +14,14 @@ from codegen.harness.fitting.selection import MOST_ROWS, climb, select
 from codegen.harness.fitting.sparse import Pursuit
 from codegen.harness.fitting.streaming import stream
 from codegen.harness.fitting.trial import Task, Trial
+from codegen.harness.fitting.units import has_unseen_neurons
 from codegen.harness.fitting.validation import validated
 from codegen.harness.linear import Posterior
 from derive import Derivation, Error, Family
 
 Progress = Callable[[str, float], None]
 
-PURSUIT_ROWS = 600
+PURSUIT_ROWS, MOST_SPARSE_ROWS = 600, 50_000
 _DECISIVE = 10.0
 """The log evidence by which a few neurons must beat the dense design, whose error bars are the safer ones."""
 
@@ -34,23 +35,37 @@ class Estimate:
     """The same model on as many rows as fit in memory."""
     noise: float
     """In the weighted rows' units."""
+    coefficient_modes: tuple[np.ndarray, np.ndarray] | None = None
+    """The root of the learnt coefficients' covariance, and how the amplitudes follow it."""
+    notes: tuple[str, ...] = ()
+
+
+def first_adequate(
+    task: Task, derivations: Sequence[Derivation], shuffled: Observations, progress: Progress
+) -> tuple[Derivation, Trial]:
+    """The first derivation with its best design, unless the evidence for a later one is decisively better."""
+    best = derivations[0], dense(task, derivations[0], shuffled, progress)
+    for derivation in derivations[1:] if best[1].misfit > 1e-10 else ():
+        rival = dense(task, derivation, shuffled, progress)
+        if task.attempt(rival.design, best[1].observations).score > best[1].posterior.evidence + _DECISIVE:
+            best = derivation, rival
+    return best
 
 
 def dense(task: Task, derivation: Derivation, shuffled: Observations, progress: Progress) -> Trial:
     """The best design, with the columns weighted by their noise."""
-    progress("choosing the families", 0.0)
     layout = Layout(shuffled.points)
     judge = partial(validated, layout) if not derivation.is_finite and layout.track_gap else None
-    trial = select(task, derivation, shuffled, judge)
+    trial = select(task, derivation, shuffled, partial(progress, "choosing the neurons"), judge)
     if not np.isfinite(trial.score):
         raise Error("the equation's solutions are zero, singular or undefined at these points; check the columns")
-    return reweighted(task, trial, judge)
+    return reweighted(task, trial, None if trial.held_out is None else judge)
 
 
 def reweighted(task: Task, trial: Trial, judge: Callable[[Trial], Trial] | None = None) -> Trial:
     first = trial.observations.scales
     for _ in range(8):
-        if trial.design is None or (scales := noise.rescaled(trial)) is None:
+        if (scales := noise.rescaled(trial)) is None:
             break
         trial = task.attempt(trial.design, replace(trial.observations, scales=scales), trial.posterior.is_blurred)
         trial = judge(trial) if judge else trial
@@ -60,11 +75,13 @@ def reweighted(task: Task, trial: Trial, judge: Callable[[Trial], Trial] | None 
 
 def sparse(task: Task, derivation: Derivation, rival: Trial, shuffled: Observations) -> Estimate | None:
     """A few waves or sources, if their evidence is decisively better than the dense design's."""
-    if rival.misfit < 1e-14 or rival.held_out is not None:
+    if rival.misfit < 1e-14 or rival.held_out is not None or shuffled.size > MOST_SPARSE_ROWS:
         return None
-    few = _first_rows(rival.observations, PURSUIT_ROWS)
+    few = rival.observations.first(PURSUIT_ROWS)
     steady = [family for family in derivation.primary if family.is_finite] + _constants(derivation)
     waves = [family for family in derivation.primary if not family.is_finite]
+    if any(has_unseen_neurons(family, shuffled) for family in waves):
+        return None  # Only the dense design can show how much these data leave free.
     sources = [family for family in derivation.families if family.group == "sources" and family.has_positions]
     for families in filter(None, (waves, sources)):
         atoms = Pursuit(task, families, steady, few).run(rival.misfit)
@@ -81,10 +98,9 @@ def sparse(task: Task, derivation: Derivation, rival: Trial, shuffled: Observati
 
 
 def on_all_rows(task: Task, trial: Trial, shuffled: Observations, progress: Progress) -> Estimate:
-    assert trial.design is not None
     shuffled = replace(shuffled, scales=trial.observations.scales)
     if trial.held_out is None and trial.observations.size < min(shuffled.size, MOST_ROWS):
-        trial = task.attempt(trial.design, _first_rows(shuffled, MOST_ROWS), trial.posterior.is_blurred)
+        trial = task.attempt(trial.design, shuffled.first(MOST_ROWS), trial.posterior.is_blurred)
     posterior = trial.posterior
     if trial.observations.size < shuffled.size:
         spectrum = stream(task, trial, shuffled, partial(progress, "reading all rows"))
@@ -102,11 +118,9 @@ def _with_stated_noise(posterior: Posterior, observations: Observations) -> Post
     return posterior if observations.stated is None or is_contradicted else posterior.spectrum.best(noise=1.0)
 
 
-def _first_rows(observations: Observations, rows: int) -> Observations:
-    return observations.take(slice(np.searchsorted(np.cumsum(observations.present[:rows].sum(1)), rows) + 1))
-
-
 def _constants(derivation: Derivation) -> Sequence[Family]:
     families = [family for family in derivation.families if family.group == "polynomials" and not family.primary]
     kept = [tuple(p for p in f.profiles if not any(entry.has(*f.variables) for entry in p)) for f in families]
-    return [replace(f, name="constants", profiles=profiles) for f, profiles in zip(families, kept, strict=True) if profiles]
+    return [
+        replace(f, name="constants", profiles=profiles) for f, profiles in zip(families, kept, strict=True) if profiles
+    ]

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from codegen.harness.fitting.sampling import evenly
 
 MOST_POINTS = 20_000
-_TRACK_RATIO = 3.0
+_TRACK_RATIO = 2.5
 """Points follow tracks if a step off one is typically this many steps along it."""
 
 
@@ -50,7 +50,7 @@ class Layout:
         along = np.linalg.svd(offsets[:, :4])[2][:, 0]
         is_aside = abs(np.einsum("pnd,pd->pn", offsets, along)) < 0.5 * distances[:, 1:]
         gap = float(np.median(np.where(is_aside, distances[:, 1:], np.inf).min(1)))
-        return gap if _TRACK_RATIO * np.median(distances[:, 2]) < gap < 0.25 else None
+        return gap if _TRACK_RATIO * np.median(distances[:, 1:3]) < gap < 0.25 else None
 
     def patches(self, points: np.ndarray, radius: float) -> np.ndarray:
         """A label for each point: its nearest of some centres that lie `radius` apart."""

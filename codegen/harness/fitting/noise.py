@@ -16,7 +16,9 @@ _FINEST = 1e-7
 def column_noise(trial: Trial) -> np.ndarray:
     """The noise of each column, in the weighted rows' units."""
     spectrum, observations = trial.posterior.spectrum, trial.observations
-    leverage = (abs(trial.matrix @ spectrum.directions) ** 2) @ (spectrum.singular**2 + trial.posterior.ratio**2) ** -1.0
+    leverage = (abs(trial.matrix @ spectrum.directions) ** 2) @ (
+        spectrum.singular**2 + trial.posterior.ratio**2
+    ) ** -1.0
     pairs = zip(observations.by_column(trial.residuals), observations.by_column(leverage), strict=True)
     # Two rows at the pooled level steady a column that has few of its own.
     pooled = trial.posterior.noise**2
@@ -36,7 +38,9 @@ def rescaled(trial: Trial) -> np.ndarray | None:
 def unexplained(observations: Observations, residuals: np.ndarray) -> float:
     """The size, as a share of the signal, of what neighbouring residuals have in common; 0 if chance explains it."""
     layout, products, signal = Layout(observations.points), [], 0.0
-    for present, own, rows in zip(observations.present.T, observations.by_column(residuals), observations.rows, strict=True):
+    for present, own, rows in zip(
+        observations.present.T, observations.by_column(residuals), observations.rows, strict=True
+    ):
         if len(own) > 2:
             products.append((own * own[layout.neighbours(np.flatnonzero(present))].conj()).real)
             signal += float(np.sum(abs(rows.weights * (rows.values - rows.values.mean())) ** 2))

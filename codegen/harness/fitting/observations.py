@@ -58,6 +58,10 @@ class Observations:
         stated = None if self.stated is None else self.stated[index]
         return replace(self, points=self.points[index], values=self.values[index], stated=stated)
 
+    def first(self, rows: int) -> "Observations":
+        """As many of the first points as give so many rows."""
+        return self.take(slice(np.searchsorted(np.cumsum(self.present[:rows].sum(1)), rows) + 1))
+
     def by_column(self, stacked: np.ndarray) -> list[np.ndarray]:
         """Undo the stacking of the columns' rows."""
         return np.split(stacked, np.cumsum(self.present.sum(0))[:-1])
@@ -73,14 +77,18 @@ class Observations:
     def samples(self, unknowns: int) -> Samples:
         plain = {column.unknown: k for k, column in enumerate(self.columns) if not any(column.orders)}
         nothing = np.full(len(self), np.nan)
-        return Samples(self.points, np.column_stack([self.values[:, plain[u]] if u in plain else nothing for u in range(unknowns)]))
+        return Samples(
+            self.points, np.column_stack([self.values[:, plain[u]] if u in plain else nothing for u in range(unknowns)])
+        )
 
     def _rows_of(self, k: int) -> Rows:
         column, present = self.columns[k], self.present[:, k]
         index = slice(None) if present.all() else present
         points = self.points if present.all() else self.points[present]
         weights = 1 / self.scales[k] / (1.0 if self.stated is None else self.stated[index, k])
-        return Rows(column.name, (Probe(points, {(column.unknown, column.orders): 1.0}),), self.values[index, k], weights)
+        return Rows(
+            column.name, (Probe(points, {(column.unknown, column.orders): 1.0}),), self.values[index, k], weights
+        )
 
 
 def read_observations(operator: Operator, data: Any, noise: float | Mapping[str, float] | None = None) -> Observations:
@@ -96,7 +104,7 @@ def read_observations(operator: Operator, data: Any, noise: float | Mapping[str,
     if np.nanmax(abs(values)) > FARTHEST or abs(points).max() > FARTHEST:
         raise Error(f"the data hold numbers beyond {FARTHEST:g}; rescale them")
     stated = _stated_noise(columns, table, noise, ~np.isnan(values))
-    sizes = np.sqrt(np.nanmean(abs(values if stated is None else values / stated) ** 2, axis=0))
+    sizes = np.nanstd(values, axis=0) + 1e-3 * abs(np.nanmean(values, axis=0))
     scales = np.where(sizes > 0, sizes, sizes.max() or 1.0) if stated is None else np.ones(len(columns))
     observations = Observations(points, tuple(columns), values, scales, stated, tuple(table.notes))
     measured = observations.present.any(1)
@@ -125,10 +133,15 @@ def _column(operator: Operator, header: str) -> Column | None:
 
 
 def _stated_noise(
-    columns: list[Column], table: Mapping[str, np.ndarray], noise: float | Mapping[str, float] | None, present: np.ndarray
+    columns: list[Column],
+    table: Mapping[str, np.ndarray],
+    noise: float | Mapping[str, float] | None,
+    present: np.ndarray,
 ) -> np.ndarray | None:
     names = [column.name for column in columns]
-    given: dict[str, Any] = dict(noise) if isinstance(noise, Mapping) else {} if noise is None else dict.fromkeys(names, noise)
+    given: dict[str, Any] = (
+        dict(noise) if isinstance(noise, Mapping) else {} if noise is None else dict.fromkeys(names, noise)
+    )
     given = {name: table[name + NOISE_SUFFIX] for name in names if name + NOISE_SUFFIX in table} | given
     if not given:
         return None

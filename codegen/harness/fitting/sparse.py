@@ -8,6 +8,7 @@ import scipy.linalg
 import scipy.spatial
 
 from codegen.harness.basis import Basis, Block
+from codegen.harness.fitting.design import Design
 from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.sampling import evenly, spread_weights
 from codegen.harness.fitting.trial import Task, Trial
@@ -54,7 +55,9 @@ class _State:
 class Pursuit:
     """Greedy pursuit over `families`, beside the `steady` finite ones."""
 
-    def __init__(self, task: Task, families: Sequence[Family], steady: Sequence[Family], observations: Observations) -> None:
+    def __init__(
+        self, task: Task, families: Sequence[Family], steady: Sequence[Family], observations: Observations
+    ) -> None:
         self.task, self.families, self.observations = task, families, observations
         self.values = task.targets(observations)
         self.steady = [task.workshop.finite(family) for family in steady]
@@ -93,7 +96,15 @@ class Pursuit:
         posterior = Spectrum.of(matrix, self.values).best()
         jacobian = state.jacobian / posterior.noise
         volume = np.linalg.slogdet(np.eye(jacobian.shape[1]) + jacobian.T @ jacobian)[1] / 2
-        return Trial(basis, self.observations, matrix, self.values, posterior, posterior.evidence - volume)
+        return Trial(
+            basis,
+            self.observations,
+            matrix,
+            self.values,
+            posterior,
+            posterior.evidence - volume,
+            Design(tuple(self.families)),
+        )
 
     def _merit(self, state: _State) -> float:
         """The Bayesian information criterion, with the price of a search on each weight."""
@@ -137,7 +148,9 @@ class Pursuit:
         """Solve for the amplitudes. All weights of a kind are nudged in one evaluation, as the draws are independent."""
         nudged = [self._nudged(some, _STEP) for some in atoms if len(some.weights)]
         rows = len(self.values)
-        matrix = np.concatenate([np.zeros((rows, 0)), *(c[:, 0].reshape(rows, -1) for c in nudged), *self.steady_columns], 1)
+        matrix = np.concatenate(
+            [np.zeros((rows, 0)), *(c[:, 0].reshape(rows, -1) for c in nudged), *self.steady_columns], 1
+        )
         if not matrix.any():
             return _State(atoms, self.values, matrix[:, :0], matrix[:, :0])
         left, singular, right = scipy.linalg.svd(matrix, full_matrices=False, check_finite=False, lapack_driver="gesvd")
@@ -196,7 +209,9 @@ class Pursuit:
             lift[own, k], lift[twin, k] = -mean[own] / _TWIN_STEP / amplitude, mean[own] / _TWIN_STEP / amplitude
         basis = Basis((*trial.basis.blocks, *twins))
         linearised = Spectrum.of(basis.matrix(self.observations.rows) @ lift, self.values)
-        spread = linearised.at(trial.posterior.ratio, trial.posterior.noise).uncertainty(np.random.default_rng(self.task.seed))
+        spread = linearised.at(trial.posterior.ratio, trial.posterior.noise).uncertainty(
+            np.random.default_rng(self.task.seed)
+        )
         return basis, np.r_[mean, np.zeros(end - size)], lift @ spread
 
 
@@ -204,13 +219,17 @@ def _with_best(state: _State, dictionaries: Sequence[tuple[Atoms, np.ndarray]]) 
     """Add the draw whose columns hold most of the residual."""
     gains = [np.linalg.norm(bases @ state.residuals.conj(), axis=1) for _, bases in dictionaries]
     k = int(np.argmax([gain.max() for gain in gains]))
-    grown = replace(state.atoms[k], weights=np.vstack([state.atoms[k].weights, dictionaries[k][0].weights[gains[k].argmax()]]))
+    grown = replace(
+        state.atoms[k], weights=np.vstack([state.atoms[k].weights, dictionaries[k][0].weights[gains[k].argmax()]])
+    )
     return (*state.atoms[:k], grown, *state.atoms[k + 1 :])
 
 
 def _moved(atoms: Sequence[Atoms], step: np.ndarray) -> tuple[Atoms, ...]:
     pieces = np.split(step / max(1, 2 * abs(step).max()), np.cumsum([some.weights.size for some in atoms])[:-1])
-    return tuple(replace(a, weights=a.weights + a.units * p.reshape(a.weights.shape)) for a, p in zip(atoms, pieces, strict=True))
+    return tuple(
+        replace(a, weights=a.weights + a.units * p.reshape(a.weights.shape)) for a, p in zip(atoms, pieces, strict=True)
+    )
 
 
 def _voids(points: np.ndarray, reach: np.ndarray, count: int, seed: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The posterior on all rows, in blocks, with memory that does not grow with them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,6 +34,7 @@ def stream(task: Task, trial: Trial, observations: Observations, advance: Callab
     roots, vectors = np.sqrt(squares[seen]), vectors[:, seen].conj().T
     matrix = (roots[:, None] * vectors * sizes) @ directions.conj().T
     explained = vectors @ gram[:-1, -1] / roots
-    rest = np.sqrt(max(gram[-1, -1].real - np.vdot(explained, explained).real, 0))
-    matrix, values = np.vstack([matrix, np.zeros(len(directions))]), np.r_[explained + matrix @ posterior.mean, rest]
-    return Spectrum.of(matrix, values, observations.size)
+    remainder = max(gram[-1, -1].real - np.vdot(explained, explained).real, 0)
+    return replace(
+        Spectrum.of(matrix, explained + matrix @ posterior.mean), rows=observations.size, remainder=remainder
+    )

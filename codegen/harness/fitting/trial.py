@@ -31,7 +31,7 @@ class Trial:
     posterior: Posterior
     score: float
     """The log evidence, or what stands in for it."""
-    design: Design | None = None
+    design: Design
     held_out: float | None = None
     """The error on held-out patches, in the weighted rows' units, if the trial was validated."""
 
@@ -39,10 +39,10 @@ class Trial:
     def residuals(self) -> np.ndarray:
         return self.values - self.matrix @ self.posterior.mean
 
-    @property
+    @cached_property
     def misfit(self) -> float:
-        """The noise level, as a share of the values."""
-        return self.posterior.noise / (float(np.sqrt(np.mean(abs(self.values) ** 2))) or np.inf)
+        """The error expected on a new row, as a share of the values."""
+        return self.posterior.left_out / (float(np.sqrt(np.mean(abs(self.values) ** 2))) or np.inf)
 
 
 @dataclass(frozen=True)

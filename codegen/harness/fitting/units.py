@@ -1,0 +1,37 @@
+"""A typical size for each unknown, so that neurons are balanced whether pressures are in pascals or gigapascals."""
+
+import numpy as np
+
+from codegen.harness.basis import Basis, Workshop
+from codegen.harness.fitting.design import Design
+from codegen.harness.fitting.observations import Observations
+from derive import Derivation, Family
+
+_POINTS = 32
+
+
+def in_natural_units(workshop: Workshop, derivation: Derivation, observations: Observations) -> Workshop:
+    """A measured unknown counts in the size of its data, and another in what smooth neurons make of it beside those."""
+    units = _measured_units(observations, len(workshop.operator.unknowns))
+    if np.isinf(units).any():
+        blocks = Design(derivation.primary, width=48, bandwidth=2.5).blocks(workshop, 0)
+        sizes = np.nan_to_num(abs(Basis(tuple(blocks)).jets(observations.points[:_POINTS]))).max(0)
+        seen = np.linalg.norm(sizes / units, axis=1)
+        for k in np.flatnonzero(np.isinf(units)):
+            linked = (seen > 0) & (sizes[:, k] > 0)
+            units[k] = np.median(sizes[linked, k] / seen[linked]) if linked.any() else units.min()
+    return workshop.in_units(units)
+
+
+def has_unseen_neurons(family: Family, observations: Observations) -> bool:
+    """Whether some profile lies wholly in unknowns that were not measured, as vortices do for a microphone."""
+    return any(all(profile[column.unknown] == 0 for column in observations.columns) for profile in family.profiles)
+
+
+def _measured_units(observations: Observations, unknowns: int) -> np.ndarray:
+    """From each unknown's column of the lowest order; infinite where it has none."""
+    units, extents = np.full(unknowns, np.inf), np.ptp(observations.points, axis=0)
+    pairs = zip(observations.columns, observations.rows, strict=True)
+    for column, rows in sorted(pairs, key=lambda pair: -sum(pair[0].orders)):
+        units[column.unknown] = np.prod(np.where(extents > 0, extents, 1) ** column.orders) / np.mean(rows.weights)
+    return units
