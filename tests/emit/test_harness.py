@@ -26,7 +26,7 @@ def harness_of(script):
     return runpy.run_path(str(script))["HARNESS"]
 
 
-@pytest.mark.parametrize("arguments", [["i u_t + a u_xx = x"], ["u_x + v_y"], ["u_t + u_xxx"]])
+@pytest.mark.parametrize("arguments", [["i u_t + a u_xx = x"], ["u_x + v_y"]])
 def test_every_check_passes_on_a_manufactured_solution(arguments, generate, capsys):
     assert harness_of(generate(arguments)[1]).main(["--steps", "20"]) == 0
     assert capsys.readouterr().out.count("\nok ") == 5

@@ -35,6 +35,8 @@ VALID = {
         "exp(x x' + y y' + z z') besselj(0, sqrt((x y' - y x')^2 + (x z' - z x')^2 + (y z' - z y')^2))",
     ),
     "Szegő": ("u_x + i u_y", "1/(4 - (x + i y) (x' - i y'))"),
+    "harmonic, zero at the origin": ("u_xx + u_yy", "exp(x x' + y y') cos(x y' - y x') - 1"),
+    "Poisson": ("u_xx + u_yy", "(16 - (x^2 + y^2) (x'^2 + y'^2))/(16 - 8 (x x' + y y') + (x^2 + y^2) (x'^2 + y'^2))"),
     "half plane": ("u_xx + u_yy", "(y + y' + 1)/((x - x')^2 + (y + y' + 1)^2)"),
     "half space": ("u_xx + u_yy + u_zz", "1/sqrt((x - x')^2 + (y - y')^2 + (z + z' + 1)^2)"),
     "heat": ("u_t = a u_xx", "exp(-(x - x')^2/(2 (l^2 + 2 a (t + t'))))/sqrt(l^2 + 2 a (t + t'))"),

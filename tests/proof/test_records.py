@@ -44,6 +44,7 @@ def test_the_command(arguments, status, text, capsys):
         ["derive", "u_xx + u_yy + k^2 u"],
         ["derive", "u_xxxxx + u_x + 3 u = x"],
         ["derive", "u_x + v_y"],
+        ["derive", "u_t = u_rr + u_r/r", "--domain", "r=0:1,t=0:1"],
     ],
 )
 def test_a_saved_proof_is_proved_again(arguments, save):

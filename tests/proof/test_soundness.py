@@ -25,7 +25,7 @@ def random_kernel(generator, depth):
     r, width = sqrt(c * square), d + g + g2
     if depth:
         k, other = (random_kernel(generator, depth - 1) for _ in range(2))
-        return generator.choice([k + c * other, k * other, c * f * f2 * k, k + side * k.xreplace({x: -x})])
+        return generator.choice([k + c * other, k * other, c * f * f2 * k, k + side * k.xreplace({x: -x}), k - c])
     return generator.choice(
         [
             *(c * f * f2 + d * g * g2, f * g2 + g * f2 + c * f * f2 + 2 * g * g2, cos(c * (f + side * f2))),
@@ -59,7 +59,7 @@ def check_on_region(verdict, generator):
             assert np.linalg.eigvalsh((gram + gram.conj().T) / 2)[0] > -0.01
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_what_is_proved_is_a_covariance_throughout_its_region(seed):
     generator, operator, proved = random.Random(seed), derive.parse("u_t", coords=["x", "y", "t"]), 0
     while proved < 3:

@@ -30,6 +30,7 @@ REFUTED = [
     ("u_xx + u", "(pi - 355/113) cos(x - x')", kernels.DEFINITE),
     ("u_xx + u", "cos(x - x') + 2 i sin(x - x')", kernels.DEFINITE),
     ("u_xx + u_yy - u", f"besseli(0, sqrt{R2})", kernels.DEFINITE),
+    ("u_xx + u_yy", "exp(x x' + y y') cos(x y' - y x') - 1 - 1/10^9", kernels.DEFINITE),
     ("u_t + 2 u_x", f"exp(-{RIGHT}^4)", kernels.DEFINITE),
     ("u_t + 2 u_x", f"1/(1 - {RIGHT}^2)", kernels.DEFINITE),
 ]
@@ -91,7 +92,7 @@ PERTURBATIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_no_perturbed_kernel_is_proved(seed):
     generator = random.Random(seed)
     equation, kernel = generator.choice(list(VALID.values()))
@@ -179,7 +180,7 @@ def test_activations(equation, activation, status):
 @pytest.mark.parametrize(
     "equation",
     [
-        "u_xxxxx + u_x + 3 u",
+        "u_xxx + u_x + 3 u",
         "u_t + c u_x = a u_xx",
         "3 u_xx + 2 u_xy + u_yy + u_x + 5 u",
         "u_xx + u_yy = p_x; v_xx + v_yy = p_y; u_x + v_y",

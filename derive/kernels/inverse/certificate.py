@@ -4,9 +4,10 @@ import sympy
 from sympy import Expr, Matrix, Symbol
 
 from derive.kernels.inverse.catalogue import ENTRIES
+from derive.kernels.inverse.combinations import partial_fractions
 from derive.kernels.inverse.features import Atom, Draw, Feature
 from derive.kernels.inverse.finite import finite_features
-from derive.kernels.inverse.radial import with_radials
+from derive.kernels.inverse.radial import Matern, with_radials, written_out
 from derive.kernels.inverse.separation import Core, by_core
 from derive.kernels.inverse.spectral import spectral_features
 from derive.proof.algebra.elements import Unsupported
@@ -27,7 +28,7 @@ def certify(kernel: Matrix, region: Region) -> list[Feature]:
         return _for_any_roots(kernel, roots, region)
     try:
         kernel = kernel.applyfunc(lambda entry: on_region(with_radials(entry, pair), region))
-        for method in (_term_by_term, _features, _by_images):
+        for method in (_term_by_term, _features, _by_images, _pinned, _by_partial_fractions):
             with region.attempt():
                 return method(kernel, region)
         raise NoCertificate
@@ -82,6 +83,31 @@ def _by_images(kernel: Matrix, region: Region) -> list[Feature]:
     if not features or not is_zero(kernel[0] - direct):
         raise NoCertificate
     return features
+
+
+def _pinned(kernel: Matrix, region: Region) -> list[Feature]:
+    """K(x, x') - K(x, 0) K(0, x') / K(0, 0), the kernel of a field that is zero at the origin, plus a finite rank."""
+    pair, origin = region.pair, dict.fromkeys(region.pair.first, sympy.S.Zero)
+    groups = by_core(kernel, pair)
+    free = sympy.Add(*(matrix[0] * core.expression for core, matrix in groups.items() if core.expression != 1))
+    if len(kernel) > 1 or free == 0 or len(groups) < 2 or free.has(Matern):
+        raise NoCertificate
+    features = _features(Matrix([free]), region)
+    edge = pair.swapped(pair.swapped(written_out(free)).xreplace(origin))
+    if not region.contains(origin) or region.keep_sign(corner := edge.xreplace(origin)) < 0:
+        raise NoCertificate
+    rest = finite_features(Matrix([kernel[0] - free + edge * pair.mirrored(edge) / corner]), region)
+    return [feature.less_its_value(origin, edge / corner) for feature in features] + rest
+
+
+def _by_partial_fractions(kernel: Matrix, region: Region) -> list[Feature]:
+    """The real part of a complex kernel, such as Szegő's, hides it in a denominator |B|^2."""
+    if (split := partial_fractions(kernel, region.pair)) is None:
+        raise NoCertificate
+    split = Matrix([on_region(split, region)])
+    with region.attempt():
+        return _features(split, region)
+    return _pinned(split, region)
 
 
 def _is_image(expression: Expr, parity: int, *flipped: Symbol) -> bool:

@@ -65,10 +65,16 @@ class Feature:
 
     def with_image(self, x: Symbol, parity: int) -> "Feature":
         """(φ(x) ± φ(-x)) / sqrt(2)."""
+        return replace(self._plus(sympy.Integer(parity), {x: -x}), weight=self.weight / 2)
+
+    def less_its_value(self, point: dict[Symbol, Expr], share: Expr) -> "Feature":
+        """φ(x) - share * φ(point)."""
+        return self._plus(-share, point)
+
+    def _plus(self, factor: Expr, moved: dict[Symbol, Expr]) -> "Feature":
         exponent = sympy.Add(*(atom.exponent for atom in self.atoms))
-        shift = sympy.exp(sympy.expand(exponent.xreplace({x: -x}) - exponent))
-        field = tuple(entry + parity * entry.xreplace({x: -x}) * shift for entry in self.field)
-        return replace(self, weight=self.weight / 2, field=field)
+        shift = sympy.exp(exponent.xreplace(moved) - exponent)
+        return replace(self, field=tuple(entry + factor * entry.xreplace(moved) * shift for entry in self.field))
 
     @property
     def draws(self) -> tuple[Draw, ...]:

@@ -3,6 +3,7 @@
 import sympy
 from sympy import Expr
 
+from derive.proof.regions.loci import loci
 from derive.proof.regions.points import Pair
 
 _HALF = sympy.S.Half
@@ -11,9 +12,6 @@ _MATERN_DEGREES = range(1, 5)
 
 class Radial(sympy.Function):
     """Radial(b, q) = 0F1(; b; q), which is entire. The zero test knows no recurrence for it, so terms stay apart."""
-
-    def as_hyper(self) -> Expr:
-        return sympy.hyper([], [self.args[0]], self.args[1])
 
 
 class Matern(sympy.Function):
@@ -33,6 +31,17 @@ def with_radials(kernel: Expr, pair: Pair) -> Expr:
         return is_0f1 or isinstance(node, sympy.besselj | sympy.besseli)
 
     return kernel.replace(is_radial, _as_radial).replace(lambda node: node.is_Mul, lambda node: _as_matern(node, pair))
+
+
+def is_radially_smooth(kernel: Expr, pair: Pair) -> bool:
+    """Whether every root and quotient that is singular on the diagonal goes into an entire function."""
+    rewritten = with_radials(kernel, pair)
+    return not rewritten.has(Matern) and not any(pair.vanishes_on_diagonal(locus.where) for locus in loci(rewritten))
+
+
+def written_out(expression: Expr) -> Expr:
+    """With each `Radial` as the hypergeometric function that it is."""
+    return expression.replace(Radial, lambda b, q: sympy.hyper([], [b], q) if q != 0 else sympy.S.One)
 
 
 def _has_root(expression: Expr, pair: Pair) -> bool:

@@ -7,12 +7,12 @@ from itertools import combinations_with_replacement
 
 import sympy
 from sympy import Expr, Matrix, Symbol
-from sympy.polys.matrices import DomainMatrix
 
 from derive.kernels.inverse.catalogue import ENTRIES
+from derive.kernels.inverse.combinations import combinations
 from derive.kernels.inverse.features import Atom, Feature
 from derive.kernels.inverse.finite import squares
-from derive.kernels.inverse.radial import Radial
+from derive.kernels.inverse.radial import Radial, written_out
 from derive.kernels.inverse.separation import Core
 from derive.proof.algebra.elements import Element
 from derive.proof.algebra.ring import Ring
@@ -67,9 +67,7 @@ def _spectrum(kernel: Matrix, atom: Atom, orders: range, pair: Pair) -> Matrix:
     twins = {pair.swapped(x): pair.mirrored(z) for x, z in rates.items()}
     rates |= {x: z for x, z in twins.items() if sympy.expand(z**2 - rates[pair.swapped(x)] ** 2) != 0}
     ring = Ring()
-    base, *targets = (
-        ring.read(e.replace(lambda f: isinstance(f, Radial), Radial.as_hyper)) for e in (atom.kernel, *kernel)
-    )
+    base, *targets = (ring.read(written_out(e)) for e in (atom.kernel, *kernel))
 
     @cache
     def derivative(along: tuple[Symbol, ...]) -> Element:
@@ -77,34 +75,10 @@ def _spectrum(kernel: Matrix, atom: Atom, orders: range, pair: Pair) -> Matrix:
 
     for order in orders:
         words = [word for n in range(order + 1) for word in combinations_with_replacement(rates, n)]
-        if (solution := _combinations(ring, [*map(derivative, words)], targets, pair)) is not None:
+        if (solution := combinations(ring, [*map(derivative, words)], targets, pair)) is not None:
             monomials = Matrix([[sympy.Mul(*(rates[x] for x in word)) for word in words]])
             return (monomials * solution).applyfunc(sympy.expand).reshape(*kernel.shape)
     raise NoCertificate
-
-
-def _combinations(ring: Ring, given: list[Element], targets: list[Element], pair: Pair) -> Matrix | None:
-    """Constant coefficients that make each target from the given elements, one column for each."""
-    tags = [ring.read(sympy.Dummy()) for _ in (*given, *targets)]
-    columns = {next(iter(tag.terms)): k for k, tag in enumerate(tags)}
-    is_tag = {index for tag in tags for index in tag.generators()}.__contains__
-    varies = cache(lambda index: pair.varies(ring.generators[index].expression))
-    rows = {
-        tuple(sorted((columns[tag], ring.expression(c)) for tag, c in row.collected(is_tag).items()))
-        for remainder in ring.remainders(Element.sum(map(Element.__mul__, tags, (*given, *targets))))
-        for row in remainder.collected(varies).values()
-    }
-    system = DomainMatrix.from_dict_sympy(len(rows), len(tags), dict(enumerate(map(dict, rows))))
-    reduced, pivots = system.to_field().rref()
-    if any(pivot >= len(given) for pivot in pivots):
-        return None
-    solution, reduced = sympy.zeros(len(given), len(targets)), reduced[: len(pivots), len(given) :].to_Matrix()
-    for row, pivot in enumerate(pivots):
-        solution[pivot, :] = reduced[row, :]
-    made = (
-        Element.sum(ring.read(c) * g for c, g in zip(solution[:, k], given, strict=True)) for k in range(len(targets))
-    )
-    return solution if all(map(ring.vanishes, map(Element.__sub__, made, targets))) else None
 
 
 def _roots(spectrum: Matrix, atom: Atom, region: Region) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:

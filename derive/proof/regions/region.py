@@ -1,6 +1,6 @@
 """The open region on which a proof holds. A sample point picks each sign, which also shows that it is not empty."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 
@@ -38,6 +38,10 @@ class Region:
     def sign(self, expression: Expr) -> int:
         """At the sample, on the diagonal. 0 if it is not real there."""
         return sign_at(self.pair.diagonal(expression), self.sample)
+
+    def contains(self, point: Mapping[Symbol, Expr]) -> bool:
+        """For all the values of the parameters that it allows."""
+        return all(c.xreplace(point) is sympy.true for c in self.conditions if self.pair.varies(c))
 
     def keep_sign(self, expression: Expr) -> int:
         """Narrow the region so that a real expression keeps, on the diagonal, the sign it has at the sample."""

@@ -8,6 +8,7 @@ from sympy import Matrix
 
 from derive.kernels.inverse.certificate import certify
 from derive.kernels.inverse.features import Feature, Mercer
+from derive.kernels.inverse.radial import is_radially_smooth
 from derive.operator import Operator
 from derive.proof.regions.branches import on_region
 from derive.proof.regions.loci import basic_form, unknown_functions
@@ -101,7 +102,7 @@ class KernelChecks:
             return Check(Step(SMOOTH, True, "it is made of known kernels, which have the derivatives that O O' takes"))
         if any(unknown_functions(entry, self.pair.symbols) for entry in self.kernel):
             return Check(Step(SMOOTH, None, self._obstacle))
-        if not self.sites.diagonal_loci:
+        if not self.sites.diagonal_loci or all(is_radially_smooth(entry, self.pair) for entry in self.kernel):
             return Check(Step(SMOOTH, True, "no pole, cut or kink covers the diagonal"))
         witness = self._search(partial(self._probe.roughness, 2 * self.operator.order))
         return refuted_or_open(SMOOTH, witness, "a root, quotient or kink on the diagonal was not shown to cancel")
