@@ -70,7 +70,7 @@ def test_derive_with_a_leading_minus_and_options(run):
         (["generate", "u_x = u", "-o", "."], "is a folder"),
         (["fit", "u_tt + k u", "swing.csv"], "--learn k"),
         (["fit", "u_tt + k u", "swing.csv", "--learn", "m"], "no parameter m"),
-        (["fit", "u_tt + k u", "swing.csv", "--learn", "k", "--set", "k=1"], "both set and learnt"),
+        (["fit", "u_tt + k u", "swing.csv", "--learn", "k", "--set", "k=1"], "keep one"),
         (["fit", "u_tt + u", "swing.csv", "-o", "./swing.csv"], "is an input"),
         (["fit", "u_tt + u", "swing.csv", "-o", "a.png", "--plot", "a.png"], "two outputs"),
         (["fit", "u_tt + u", "swing.csv", "--plot", "fit.txt"], "format"),
@@ -99,7 +99,7 @@ def test_a_generated_network_predicts_what_its_file_computes(run):
 
 
 def test_fit_learns_saves_draws_and_predicts(run, swing):
-    arguments = "--learn", "k=1:100", "-o", "model.py", "--plot", "fit.png", "--json"
+    arguments = "--learn", "k=1:", "-o", "model.py", "--plot", "fit.png", "--json"
     report = json.loads(run("fit", "u_tt + k u", swing, *arguments).out)
     assert report["explains_data"] and abs(report["params"]["k"] - 25) < 5 * report["params_std"]["k"] < 0.5
     assert Path("fit.png").read_bytes().startswith(b"\x89PNG")

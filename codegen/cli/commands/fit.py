@@ -1,6 +1,6 @@
 """nullbasis fit"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +20,7 @@ Learn = Annotated[
     list[str] | None,
     typer.Option("--learn", metavar="NAME[=LOW:HIGH]", help="Find a parameter from the data, within optional bounds."),
 ]
-Bounds = dict[str, tuple[float, float] | None]
+Bounds = dict[str, tuple[float | None, float | None]]
 
 
 def fit(
@@ -40,7 +40,8 @@ def fit(
     Example: `nullbasis fit "u_t = a u_xx" rod.csv --learn a -o model.py --plot fit.png`
     """
     operator = options.read_operator(equation, coords, unknowns, settings)
-    bounds = _read_learn(learn, operator)
+    bounds = _read_learn(learn)
+    _check_values(operator, bounds)
     check_destinations([destination], [data], plot)
     with output.progress("fitting") as advance:
         from codegen import harness
@@ -57,23 +58,20 @@ def fit(
     show_fit(result, [destination, plot], as_json)
 
 
-def _read_learn(entries: Sequence[str] | None, operator: Operator) -> Bounds:
-    """Checked here too, so that a slip is refused before torch is loaded, and in the command's own terms."""
+def _read_learn(entries: Sequence[str] | None) -> Bounds:
+    """From `k`, `k=1:100`, or `k=0:` with one end open."""
     bounds: Bounds = {}
     for entry in options.items(entries):
         name, sign, interval = entry.partition("=")
-        ends = [real_number(end) for end in options.read_interval(name, interval, "--learn")] if sign else None
-        bounds[declared_name(name.strip())] = (ends[0], ends[1]) if ends else None
-    free = [parameter.name for parameter in operator.parameters]
-    for name in bounds:
-        if name in operator.values:
-            raise Error(f"{name} is both set and learnt; keep one of --set and --learn")
-        if name not in free:
-            raise Error(
-                f"the equation has no parameter {name} to learn; its free ones are: {', '.join(free) or 'none'}"
-            )
-    if missing := [name for name in free if name not in bounds]:
-        raise Error(
-            f"{missing[0]} has no value; give one with --set {missing[0]}=..., or find it with --learn {missing[0]}"
-        )
+        ends = options.read_interval(name, interval if sign else ":", "--learn")
+        low, high = (real_number(end) if end.strip() else None for end in ends)
+        bounds[declared_name(name.strip())] = low, high
     return bounds
+
+
+def _check_values(operator: Operator, learnt: Collection[str]) -> None:
+    """The commonest slip, refused in the command's own terms and before torch is loaded."""
+    free = [parameter.name for parameter in operator.parameters]
+    if set(learnt) < set(free):
+        name = next(name for name in free if name not in learnt)
+        raise Error(f"{name} has no value; give one with --set {name}=..., or find it with --learn {name}")
