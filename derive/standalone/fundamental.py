@@ -133,7 +133,7 @@ def _joined_solutions(pieces: OdePieces) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _null_chain(exits: np.ndarray, entries: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """All a with exits[k] a[k] = entries[k] a[k + 1], by orthogonal steps, which neither overflow nor lose a solution."""
+    """All a with exits[k] a[k] = entries[k] a[k + 1], by orthogonal steps: none overflows or is lost."""
     size = exits.shape[1]
     newest, earlier = [np.eye(size, counts[0])], []
     for leaving, entering, count in zip(exits, entries, counts[1:], strict=True):

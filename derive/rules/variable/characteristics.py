@@ -12,7 +12,7 @@ from sympy import Expr, Matrix, Symbol
 from derive.family import Chart
 from derive.operator import Equation
 from derive.proof.zero import is_zero
-from derive.rules.proposal import Declined, Proposal, Request
+from derive.rules.proposal import Completeness, Declined, Proposal, Request
 from derive.rules.variable.charted import through_chart
 from derive.rules.variable.place import Place, variable_pde
 from derive.rules.variable.polynomials import polynomial_solutions
@@ -32,7 +32,9 @@ def characteristics(request: Request) -> Proposal:
         gauge = sympy.exp(sympy.expand_mul(_along_flow(place, flow, invariants, -decay)))
         # Nothing depends on the last new variable; it only keeps their number.
         chart = Chart((*invariants, place.variables[-1]), gauge)
-        return through_chart(request, place, chart, {(0,) * len(invariants) + (1,): sympy.S.One})
+        proposal = through_chart(request, place, chart, {(0,) * len(invariants) + (1,): sympy.S.One})
+    evidence = "they span the solutions on any domain in which each level set of the invariants is one characteristic"
+    return replace(proposal, completeness=Completeness(None, evidence))
 
 
 def _independent(place: Place, candidates: Iterator[Expr]) -> list[Expr]:
@@ -48,8 +50,8 @@ def _independent(place: Place, candidates: Iterator[Expr]) -> list[Expr]:
         if len(chosen) == len(place.variables) - 1:
             return chosen
     raise Declined(
-        f"its characteristics need {len(place.variables) - 1} invariants that are smooth on the domain, "
-        f"and {len(chosen)} were found in closed form"
+        f"its flow has too few invariants that are in closed form and smooth on the domain: "
+        f"{len(chosen)} of {len(place.variables) - 1}"
     )
 
 
@@ -65,7 +67,16 @@ def _invariants(place: Place, flow: Flow) -> Iterator[Expr]:
     )
     for method in methods:
         with suppress(Declined):
-            yield from (candidate for candidate in method if is_zero(_derivative(flow, candidate)))
+            for invariant in (candidate for candidate in method if is_zero(_derivative(flow, candidate))):
+                yield from (invariant, *_without_a_logarithm(invariant))
+
+
+def _without_a_logarithm(invariant: Expr) -> Iterator[Expr]:
+    """Where the flow rests, an invariant has a logarithm, but its exponential passes smoothly through 0."""
+    expanded = sympy.expand_mul(invariant)
+    for logarithm in sympy.ordered(expanded.atoms(sympy.log)):
+        if logarithm.args[0].is_polynomial() and (factor := expanded.coeff(logarithm)).is_number and factor != 0:
+            yield sympy.exp(sympy.expand_mul(expanded / factor))
 
 
 def _derivative(flow: Flow, function: Expr) -> Expr:
@@ -144,7 +155,7 @@ def _along_flow(place: Place, flow: Flow, invariants: Sequence[Expr], rate: Expr
         return rate
     for clock in sorted(flow, key=lambda x: len(sympy.factor(rate / flow[x]).free_symbols - {x})):
         with suppress(Declined, NotImplementedError):
-            for candidate in _integrals_over(place, clock, invariants, sympy.factor(rate / flow[clock])):
+            for candidate in _integrals_over(place, flow, clock, invariants, sympy.factor(rate / flow[clock])):
                 if place.is_smooth([candidate]) and is_zero(_derivative(flow, candidate) - rate):
                     return candidate
     if len(parts := sympy.Add.make_args(sympy.expand(rate))) > 1:
@@ -152,9 +163,15 @@ def _along_flow(place: Place, flow: Flow, invariants: Sequence[Expr], rate: Expr
     raise Declined("the term without a derivative has no smooth integral along the characteristics")
 
 
-def _integrals_over(place: Place, clock: Symbol, invariants: Sequence[Expr], integrand: Expr) -> Iterator[Expr]:
-    """With the other coordinates held still, and then with the invariants held still."""
+def _integrals_over(
+    place: Place, flow: Flow, clock: Symbol, invariants: Sequence[Expr], integrand: Expr
+) -> Iterator[Expr]:
+    """With the other coordinates held still, then over the ratio of two of them, and then with the invariants held still."""
     yield place.integral(integrand, clock)
+    for y in (y for y in flow if y != clock):
+        ratio, turning = sympy.Dummy(real=True), sympy.factor(_derivative(flow, y / clock) / flow[clock])
+        if turning != 0 and not (slope := sympy.factor((integrand / turning).xreplace({y: ratio * clock}))).has(clock):
+            yield place.with_real_logarithms(sympy.integrate(slope, ratio, conds="none").xreplace({ratio: y / clock}))
     levels = {sympy.Dummy(real=True): invariant for invariant in invariants}
     others = [x for x in place.variables if x != clock]
     for path in sympy.solve([level - invariant for level, invariant in levels.items()], others, dict=True):

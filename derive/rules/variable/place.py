@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -101,7 +101,14 @@ class Place:
         return [f for f in dict.fromkeys(factors) if not (f.is_positive or f.is_negative)]
 
     def is_smooth(self, expressions: Iterable[Expr]) -> bool:
-        return not any(map(self.vanishes, self.singular_factors(expressions)))
+        """Whether they are smooth inside the box and finite on its faces, as sqrt(t) is for t >= 0."""
+        found = (obstacle for expression in expressions for obstacle in obstacles(expression))
+        bases = [o.base for o in found if not (o.power.is_positive and self._is_positive_inside(o.base))]
+        return not any(self.vanishes(f) for base in bases for x in self.variables for f in vanishing_factors(base, x))
+
+    def _is_positive_inside(self, base: Expr) -> bool:
+        inner = tuple((low + 1e-9 * (high - low), high - 1e-9 * (high - low)) for low, high in self.box or ())
+        return self.sign(base) > 0 and not replace(self, box=inner or None).vanishes(base)
 
     def vanishes(self, factor: Expr) -> bool:
         """Whether it has a zero in the box. With several variables, search lines through the corners and the axes."""

@@ -14,6 +14,9 @@ from derive.rules.variable.axes import Latitude, indicial_polynomial, latitude
 from derive.rules.variable.place import Place
 from derive.rules.variable.splitting import Ode
 
+_ANGULAR = 8
+"""A whole-number order is 0 for weights below 1. This spreads it over the first few when the length is half a turn."""
+
 
 @dataclass(frozen=True)
 class Spectrum:
@@ -26,15 +29,15 @@ class Spectrum:
     meanings: dict[Symbol, Expr] = field(default_factory=dict)
     weights: tuple[Weight, ...] = ()
     group: str = "waves"
+    signed: dict[Symbol, Expr] = field(default_factory=dict)
+    """Rates with the sign that an ODE which is even in them has no use for."""
 
     def setting(self, constant: Symbol, value: Expr, stand_in: Symbol, meaning: Expr, *weights: Weight) -> "Spectrum":
         values, meanings = self.values | {constant: value}, self.meanings | {stand_in: meaning}
         return replace(self, values=values, meanings=meanings, weights=self.weights + weights)
 
     def rate(self, z: Symbol) -> Expr:
-        """A rate keeps the sign that an ODE which is even in it has no use for."""
-        signed = {name: m.args[0] if isinstance(m, sympy.Abs) else m for name, m in self.meanings.items()}
-        return self.values[z].xreplace(signed)
+        return self.signed.get(z, self.values[z].xreplace(self.meanings))
 
 
 @dataclass(frozen=True)
@@ -97,14 +100,17 @@ class Separated:
         for axis, z in self.rates.items():
             rest, own = sympy.expand(indicial).as_independent(z, as_Add=True)
             if own != 0 and z not in spectrum.values and not (own / z**2).has(z) and rest.subs(order, 0) == 0:
-                weight = self._weight("m", axis)
+                weight = self._weight("m", axis, _ANGULAR / length(axis))
                 rate = turn * square_root(rest * z**2 / own)
                 return spectrum.setting(z, rate, order, _whole_number(weight), weight)
         return spectrum
 
     def _harmonic(self, spectrum: Spectrum, ode: Ode, sphere: Latitude) -> Spectrum:
         """The degree exceeds the order by a whole number: the count of nodes between the poles."""
-        nodes, degree = self._weight("n", ode.axis), sympy.Dummy("degree", positive=True)
+        nodes, degree = (
+            self._weight("n", ode.axis, _ANGULAR / (2 * length(ode.axis))),
+            sympy.Dummy("degree", positive=True),
+        )
         order = sphere.order(spectrum.values).xreplace(spectrum.meanings)
         value = sphere.constant_for(degree).xreplace(spectrum.values)
         return spectrum.setting(sphere.constant, value, degree, order + _whole_number(nodes), nodes)
@@ -127,11 +133,15 @@ class Separated:
         z = self.rates[axis]
         is_even = all(c.xreplace({z: -z}) == c for ode in self.odes for c in ode.coefficients)
         k = sympy.Dummy(positive=True) if is_even else sympy.Dummy(real=True)
+        spectrum = replace(spectrum, signed=spectrum.signed | {z: unit * weight.symbol})
         return spectrum.setting(z, unit * k, k, sympy.Abs(weight.symbol) if is_even else weight.symbol, weight)
 
     def _along(self, base: Spectrum, axis: int) -> Iterator[Spectrum]:
         z, frequency = self.rates[axis], self._weight("w", axis)
         driven = [ode for ode in self.odes if ode.order % 2 == 0 and ode.coefficients[0].has(z)]
+        if self._degree(axis) == 1 and driven and (powers := self._powers(base, z, driven[0])):
+            yield from powers
+            return
         if self._degree(axis) == 1 and driven:
             yield from self._first_order(base, axis, driven[0])
         else:
@@ -140,6 +150,17 @@ class Separated:
         growth, generic = self._weight("g", axis), sympy.Dummy(real=True)
         spiral = base.setting(z, generic, generic, growth.symbol + I * frequency.symbol, frequency, growth)
         yield replace(spiral, group="complex waves")
+
+    def _powers(self, base: Spectrum, z: Symbol, ode: Ode) -> list[Spectrum]:
+        """If the rate sets the exponent at a singular end, take that exponent as the weight, to keep it positive."""
+        x, exponent, box = self.place.variables[ode.axis], sympy.Dummy("exponent", positive=True), self.place.box
+        if not (box and self.place.vanishes(x) and (indicial := indicial_polynomial(ode, x, exponent)).has(z)):
+            return []
+        rate = sympy.expand(-indicial.subs(z, 0) / indicial.diff(z)).xreplace(base.values)
+        std = sympy.Rational(f"{box[ode.axis][1] - box[ode.axis][0]:.1e}") / (2 * length(ode.axis))
+        power, turn = (self._weight(stem, ode.axis, std) for stem in "pw")
+        spiral = base.setting(z, rate, exponent, sympy.Abs(power.symbol) / 4 + I * turn.symbol, power, turn)
+        return [base.setting(z, rate, exponent, sympy.Abs(power.symbol), power), replace(spiral, group="complex waves")]
 
     def _first_order(self, base: Spectrum, axis: int, ode: Ode) -> Iterator[Spectrum]:
         """Diffusion's modes decay at the rate that their wavenumber sets. A Schrödinger energy has either sign."""
