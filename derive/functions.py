@@ -71,8 +71,8 @@ class ultraspherical(sympy.Function):
 class power(sympy.Function):
     """base ** exponent, left as it is when numbers are put in.
 
-    `Pow` tries to take exact roots, and stalls on 12 ** (700001 / 1000003). An exponent that is a product
-    of parameters gets such a denominator from values with only three digits.
+    `Pow` tries to take exact roots, and stalls on (12/1009) ** (700001/1000003). An exponent that is a
+    product of parameters gets such a denominator from values with only three digits.
     """
 
     nargs = 2

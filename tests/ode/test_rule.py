@@ -62,3 +62,12 @@ def test_a_product_of_parameters_in_an_exponent_takes_exact_values():
     rate = 701 / 1009 * 709 / 1013
     slopes = sorted(float(y.diff(x).subs(values)) for y in basis)
     assert slopes == pytest.approx([-rate * 12 ** (-rate - 1), rate * 12 ** (rate - 1)], rel=1e-13)
+
+
+def test_the_kernel_of_a_complex_formula_is_the_covariance_of_its_real_neurons():
+    derivation = derive.activations("u_xx + (1 + 3/cosh(x)^2) u", domain={"x": [-1, 1]})
+    (family,) = derivation.families
+    assert family.part == "real"
+    first, second = ([complex(y.subs(x, point)).real for (y,) in family.profiles] for point in (0.2, -0.7))
+    kernel = derivation.kernel.subs({x: 0.2, symbol("x'"): -0.7})
+    assert complex(kernel) == pytest.approx(np.dot(first, second), rel=1e-12)

@@ -47,9 +47,10 @@ def _pulled_back(form: RationalForm, coefficients: Sequence[Expr], fewest: int) 
 
 
 def _is_sound(solution: Expr, site: Site) -> bool:
-    """SymPy rewrites J(n, -x) as a complex multiple of J(n, x), so there the series is the better formula."""
-    bessels = [f for f in solution.atoms(sympy.besselj, sympy.besseli) if not f.order.is_integer]
-    return not solution.has(S.NaN, S.ComplexInfinity) and not any(site.value(f.argument).is_negative for f in bessels)
+    """SymPy rewrites J(n, 1 - x) as a complex multiple of J(n, x - 1), so there the series is the better formula."""
+    arguments = [f.argument for f in solution.atoms(sympy.besselj, sympy.besseli) if not f.order.is_integer]
+    is_rewritten = any(site.value(z).is_negative or sympy.signsimp(z).could_extract_minus_sign() for z in arguments)
+    return not is_rewritten and not solution.has(S.NaN, S.ComplexInfinity)
 
 
 def _gauge(form: RationalForm, coefficients: Sequence[Expr]) -> Expr:

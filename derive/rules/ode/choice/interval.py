@@ -18,6 +18,8 @@ from derive.rules.proposal import Declined
 
 _WINDOW = (-16.0, 16.0)
 """Where singular points are looked for, when the user gives no interval."""
+_HOME = 0.5
+"""The solutions are then real around this point, or just right of it."""
 
 
 class Smoothness(IntEnum):
@@ -43,7 +45,7 @@ class Interval:
             return cls(tuple(coefficients), x, span, True)
         window = cls(tuple(coefficients), x, _WINDOW, True)
         gaps = [replace(window, span=gap, is_given=False) for gap in window._gaps]
-        gaps.sort(key=lambda gap: (gap.span[1] <= 0, abs(gap.site.anchor)))
+        gaps.sort(key=lambda gap: (gap.span[1] <= _HOME, abs(gap.site.anchor - _HOME)))
         return next((gap for gap in gaps if gap.has_real_coefficients), gaps[0])
 
     @property
