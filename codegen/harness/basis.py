@@ -94,6 +94,7 @@ class Workshop:
         """The weight of each unknown in a neuron's size."""
         self._classes: dict[int, tuple[Family, type[Layer]]] = {}
         self._frames: dict[Any, tuple[torch.Tensor, torch.Tensor]] = {}
+        self._placed: dict[Any, Layer] = {}
 
     def at(self, values: Mapping[str, float]) -> "Workshop":
         """The same, for other values of the parameters."""
@@ -111,7 +112,7 @@ class Workshop:
     def around(self, points: np.ndarray) -> "Workshop":
         """The same, on another domain."""
         other = Workshop(self.operator, points, self.values, self.device)
-        other._classes = self._classes
+        other._classes, other.emphasis = self._classes, self.emphasis
         return other
 
     @cached_property
@@ -159,7 +160,9 @@ class Workshop:
 
     def frame(self, family: Family) -> tuple[np.ndarray, np.ndarray]:
         """The domain's centre and half extent in the family's variables."""
-        layer = self._empty(family, 1).layer
+        if family.chart not in self._placed:
+            self._placed[family.chart] = self._empty(family, 1).layer
+        layer = self._placed[family.chart]
         return layer.centre.cpu().numpy(), layer.lengths().cpu().numpy()
 
     def chart(self, family: Family, points: np.ndarray) -> np.ndarray:
