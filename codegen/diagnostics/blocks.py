@@ -19,7 +19,7 @@ from codegen.harness.rows import Probe, Rows
 from codegen.kernels import compiled_kernel
 from codegen.runtime.kernels import BaseKernel
 from derive.errors import Error
-from derive.kernels.functions import Switch
+from derive.kernels.functions import Matern, Switch
 from derive.kernels.parts import KernelParts
 from derive.kernels.roughness import has_derivative
 from derive.syntax.printing import derivative_text
@@ -46,6 +46,8 @@ class KernelPrior(FieldPrior):
         if self.parts.parameters:
             name = self.parts.parameters[0]
             raise Error(f"{name} in the kernel has no value; give one in params, such as {name} = 1")
+        formulas = [self.parts.closed, *(mixture.left for mixture in self.parts.mixtures)]
+        self.has_kink = any(formula.has(Switch, Matern) for formula in formulas)
         self._check_smooth()
         self._block = cache(lambda left, right: compiled_kernel(block(self.parts, left, right)))
         self.nodes: int | None = None
@@ -90,8 +92,7 @@ class KernelPrior(FieldPrior):
         groups = [value_rows(np.vstack([points, corners]), 0), *equations]
         self.nodes, self.error = _FEWEST_NODES, np.inf
         before = [self.between(rows, rows) for rows in groups]
-        has_kink = any(mixture.left.has(Switch) for mixture in self.parts.mixtures)
-        while self.nodes < _MOST_NODES and self.error > (_KINK_TOLERANCE if has_kink else _NODE_TOLERANCE):
+        while self.nodes < _MOST_NODES and self.error > (_KINK_TOLERANCE if self.has_kink else _NODE_TOLERANCE):
             self.nodes *= 4
             after = [self.between(rows, rows) for rows in groups]
             before, self.error = after, relative_change(before, after)

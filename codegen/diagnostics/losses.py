@@ -8,10 +8,9 @@ import numpy as np
 
 from codegen.diagnostics.features import MOST_ROWS, check_rows
 from codegen.emit.fresh import whole_number
+from codegen.harness.fitting.observations import read_observations
 from codegen.harness.problems import Nodes, Problem
 from codegen.harness.rows import Probe, Rows
-from codegen.harness.tables import read_table
-from derive.errors import Error
 
 
 @dataclass(frozen=True)
@@ -82,13 +81,9 @@ def boundary_measure(problem: Problem) -> float:
 
 
 def data_rows(problem: Problem) -> list[Rows]:
-    """Measured values of the unknowns, each of which counts as a condition at a point."""
+    """Each measurement counts as a condition at a point."""
     if problem.data is None:
         return []
-    coords, unknowns = problem.operator.coords, problem.operator.unknowns
-    table = read_table(problem.data, coords, lambda header: header if header in unknowns else None)
-    if not (columns := {k: table[name] for k, name in enumerate(unknowns) if name in table}):
-        raise Error(f"the data have no column for {' or '.join(unknowns)}; their columns are: {table.listing}")
-    check_rows(sum(np.isfinite(values).sum() for values in columns.values()))
-    points = np.column_stack([table[name] for name in coords])
-    return [replace(value_rows(points, k), values=values).take(np.isfinite(values)) for k, values in columns.items()]
+    observations = read_observations(problem.operator, problem.data)
+    check_rows(observations.size)
+    return [replace(rows, weights=1.0) for rows in observations.rows]

@@ -45,7 +45,8 @@ def _draw(row: Sequence[Axes], spectrum: Spectrum, colour: str) -> None:
         return
     modes, etas = np.flatnonzero(resolved) + 1, spectrum.eta * _ETA_FACTORS
     row[0].plot(modes, spectrum.eta * spectrum.eigenvalues[resolved], ".-", markersize=4, color=colour)
-    row[1].plot(modes, _above(1 - spectrum.alignment[resolved], _SMALLEST_SHARE), ".-", markersize=4, color=colour)
+    beyond = np.maximum(1 - spectrum.alignment[resolved], _SMALLEST_SHARE)
+    row[1].plot(modes, _above(beyond, _SMALLEST_SHARE), ".-", markersize=4, color=colour)
     shares = np.array([spectrum.q_at(eta) for eta in etas])
     row[2].plot(etas, np.sqrt(_above(shares, min(_SMALLEST_SHARE, spectrum.q / 2))), color=colour)
     row[2].plot(spectrum.eta, np.sqrt(spectrum.q), "o", color=colour)
@@ -53,7 +54,7 @@ def _draw(row: Sequence[Axes], spectrum: Spectrum, colour: str) -> None:
 
 def _above(values: np.ndarray, floor: float) -> np.ndarray:
     """The curve ends where it first reaches the floor."""
-    return np.where(np.append(True, values[:-1] > floor), np.maximum(values, floor), np.nan)
+    return np.where(np.append(True, values[:-1] > floor), values, np.nan)
 
 
 def _finish(row: Sequence[Axes], part: str, eta: str, target: str) -> None:

@@ -16,6 +16,7 @@ class FieldPrior(ABC):
     label: str
     is_exact = False
     """Whether it is known beforehand to obey the equation."""
+    has_kink = False
     error: float = 0.0
     """The relative error of the covariances, where they come from quadrature."""
     flops: float = 500.0
@@ -49,7 +50,7 @@ class Stretched(FieldPrior):
 
     def __init__(self, prior: FieldPrior, factor: float) -> None:
         self.prior, self.factor = prior, factor
-        self.label, self.flops = prior.label, prior.flops
+        self.label, self.flops, self.has_kink = prior.label, prior.flops, prior.has_kink
 
     def between(self, first: Rows, second: Rows) -> np.ndarray:
         return self.prior.between(self._moved(first), self._moved(second))

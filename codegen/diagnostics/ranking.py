@@ -1,10 +1,12 @@
 """Several kernels on one problem, best first."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from codegen.diagnostics.advice import WANTED
 from codegen.diagnostics.blocks import TooRough
@@ -12,10 +14,12 @@ from codegen.diagnostics.diagnosis import Diagnosis
 from codegen.diagnostics.exact import EXACT
 from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.refinement import Unresolved
+from codegen.harness import solve
 from codegen.harness.problems import Problem
 from derive.errors import Error
 
 _PROBES = 1000
+_WANTED_ERROR = 1e-7
 _TRUSTED = 1e-3
 """The reference solution is used if its own estimated error is below this."""
 
@@ -61,8 +65,7 @@ class Ranking:
 
     def __str__(self) -> str:
         header, *rows = self.table()
-        lines = (f"{row[0]}: " + ", ".join(map(" ".join, zip(header[1:], row[1:], strict=True))) for row in rows)
-        return "\n".join([*lines, *self.omissions, self.advice])
+        return "\n".join([pd.DataFrame(rows, columns=header).to_string(index=False), *self.omissions, self.advice])
 
 
 def ranked(
@@ -89,10 +92,9 @@ def ranked(
 
 
 def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:
-    from codegen.harness import solve
-
     try:
-        fit = solve(problem)
+        with warnings.catch_warnings(action="ignore"):  # A solution that falls short is not used.
+            fit = solve(problem, tolerance=problem.tolerance or _WANTED_ERROR)
     except Error:
         return None
     values = fit.predict(points)

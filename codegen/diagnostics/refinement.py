@@ -32,13 +32,18 @@ class Effort:
     tolerance: float
     flops: float
 
-    def suffices(self, change: float, last_change: float, flops: float) -> bool:
-        is_slow = flops > self.flops / 100 or change > last_change / 2
-        is_spent = flops > self.flops / (10 if last_change / 10 < change <= UNRESOLVED else 2)
-        return change <= self.tolerance or (change <= GOOD_ENOUGH and is_slow) or is_spent
+    def suffices(self, change: float, last_change: float, regression: Regression) -> bool:
+        """A smooth kernel repays one more rule with many digits, and a kernel with a kink does not."""
+        rows, prior = len(regression), regression.prior
+        flops = 10 * rows * len(regression.features) ** 2 + rows**2 * prior.flops
+        is_slow = flops > self.flops / 30 or change > last_change / 2
+        is_spent = flops > self.flops / (3 if prior.has_kink else 1) and (
+            change <= UNRESOLVED or flops > 2 * self.flops
+        )
+        return change <= max(self.tolerance, prior.error) or (change <= GOOD_ENOUGH and is_slow) or is_spent
 
 
-FULL, ROUGH = Effort(1e-8, 1e11), Effort(0.02, 1e10)
+FULL, ROUGH = Effort(1e-8, 3e10), Effort(0.02, 3e9)
 
 
 class Unresolved(Error):
@@ -58,7 +63,7 @@ def converged(
         regression = Regression(problem, prior, *losses)
         after, last_change = _outcome(regression, probes), change
         before, change = after, max(relative_change(before, after), _source_missed(losses, rules[-1]))
-        if change <= prior.error or effort.suffices(change, last_change, _flops(regression)):
+        if effort.suffices(change, last_change, regression):
             break
     if not change <= UNRESOLVED:
         raise Unresolved(
@@ -67,12 +72,6 @@ def converged(
             " lower eta or shrink the domain"
         )
     return regression, max(change, prior.error)
-
-
-def _flops(regression: Regression) -> float:
-    """The decomposition, and the entries of the matrix."""
-    rows = len(regression)
-    return 10 * rows * len(regression.features) ** 2 + rows**2 * regression.prior.flops
 
 
 def _rules(problem: Problem, prior: FieldPrior, eta: float, eta_boundary: float) -> Iterator[tuple[Loss, Loss]]:

@@ -20,13 +20,18 @@ def regular(kernel: Expr, variables: Collection[Symbol]) -> Expr:
 
     Radial functions that are even in r become functions of r^2. Others switch to their Taylor series near r = 0.
     """
-    kernel = kernel.replace(sympy.sinc, lambda z: _as_series(sympy.sin(z)) / z)
+    kernel = kernel.replace(sympy.sinc, lambda z: _spherical_bessel(S.Zero, z)).replace(sympy.jn, _spherical_bessel)
     for square in _vanishing_squares(kernel, variables):
         kernel = _in_radius(kernel, square)
     kernel = one_sided(kernel)
     for line in _vanishing_lines(kernel, variables):
         kernel = _across_line(kernel, line, variables)
     return kernel
+
+
+def _spherical_bessel(order: Expr, z: Expr) -> Expr:
+    lower = order + Rational(3, 2)
+    return sympy.sqrt(sympy.pi) / 2 * (z / 2) ** order / gamma(lower) * hyper([], [lower], -(z**2) / 4)
 
 
 def _vanishing_squares(kernel: Expr, variables: Collection[Symbol]) -> list[Expr]:
@@ -195,10 +200,8 @@ def _near_zero(closed: Expr, r: Symbol) -> Expr:
 
     def turned(ratio: Expr) -> Expr:
         leg = sympy.factor_terms(ratio * r)
-        return (
-            sympy.atan(ratio)
-            if leg.has(r) or not ratio.has(r)
-            else sympy.pi * (Switch(leg) - S.Half) - sympy.atan(r / leg)
-        )
+        if leg.has(r) or not ratio.has(r):
+            return sympy.atan(ratio)
+        return sympy.pi * (Switch(leg) - S.Half) - sympy.atan(r / leg)
 
     return one_sided(closed).replace(Switch, lambda z: Switch(z.subs(r, 0))).replace(sympy.atan, turned)
