@@ -6,9 +6,13 @@ from typing import Any
 from derive.derivation import Derivation
 from derive.display.neurons import prior_at_unit_length, readable_neurons
 from derive.family import Family
+from derive.functions import damped_limit, ultraspherical, whole_power
 from derive.operator import Field, Operator
 from derive.priors import Position, Weight
+from derive.proof.algebra.identities import rewritten
 from derive.syntax.printing import expression_text
+
+_INTERNAL = (damped_limit, ultraspherical, whole_power)
 
 
 def record(derivation: Derivation) -> dict[str, Any]:
@@ -64,4 +68,5 @@ def _prior(weight: Weight) -> str:
 
 
 def _texts(field: Field) -> list[str]:
-    return [expression_text(entry) for entry in field]
+    """With the functions that serve only the networks written in common ones, so that the text reads back."""
+    return [expression_text(entry.replace(lambda part: isinstance(part, _INTERNAL), rewritten)) for entry in field]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import sympy
 from sympy import Expr
 
-from derive.functions import damped_limit, hyperu, ultraspherical, whole_power
+from derive.functions import hyperu
 from derive.syntax import limits
 from derive.syntax.places import Mistake
 
@@ -61,7 +61,7 @@ FUNCTIONS: dict[str, Callable[..., Expr]] = {name: getattr(sympy, name) for name
 FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}
 FUNCTIONS |= {
     "exp": _exp,
-    **{function.__name__: function for function in (hyperu, whole_power, damped_limit, ultraspherical)},
+    "hyperu": hyperu,
     "pow": power,
     "sqrt": lambda x: power(x, sympy.S.Half),
     "cbrt": lambda x: power(x, sympy.Rational(1, 3)),

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, I, exp, log, pi, sqrt
 from sympy.core.function import AppliedUndef
 
-from derive.functions import damped_limit, ultraspherical, whole_power
+from derive.functions import damped_limit, power, ultraspherical, whole_power
 
 _HALF = sympy.S.Half
 
@@ -56,6 +56,7 @@ _REWRITES: dict[type, Callable[..., Expr]] = {
     sympy.chebyshevt: lambda n, z: sympy.chebyshevu(n, z) - z * sympy.chebyshevu(n - 1, z),
     ultraspherical: lambda n, alpha, x: sympy.gegenbauer(n, alpha, x, evaluate=False),
     whole_power: sympy.Pow,
+    power: sympy.Pow,
     damped_limit: lambda b, z, c: _exp(-c) * sympy.hyper([], [b], z),
     type(sympy.GoldenRatio): lambda: (1 + sqrt(5)) / 2,
 }

@@ -28,7 +28,11 @@ class Probe:
     """A matrix function of two points, evaluated at and around sites on the diagonal."""
 
     def __init__(self, matrix: Matrix, sites: Sites) -> None:
-        self._size, self._sites, self._symbols = matrix.rows, sites, matrix.free_symbols | set(sites.pair.first)
+        self._size, self._sites, self._symbols = (
+            matrix.rows,
+            sites,
+            matrix.free_symbols | {*sites.pair.first, *sites.parameters},
+        )
         self._evaluate = Evaluator(matrix)
         self._direction = generic(random.Random(2), sites.pair.second, 0.5, 1)
         self._step_digits = _STEP_DIGITS + self._evaluate.longest
