@@ -18,6 +18,7 @@ from codegen.cli.commands.fit import fit
 from codegen.cli.commands.generate import generate
 from codegen.cli.commands.kernel import kernel
 from codegen.cli.commands.predict import predict
+from codegen.cli.commands.solve import solve
 from codegen.cli.commands.verify import verify
 from derive import Error
 
@@ -26,6 +27,7 @@ COMMANDS = (
     derive,
     generate,
     fit,
+    solve,
     predict,
     compare,
     verify,

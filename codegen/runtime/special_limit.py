@@ -73,4 +73,7 @@ def _scaled_besseli(order: float, x: np.ndarray) -> np.ndarray:
     for k in range(1, 12):
         term = term * ((k - 0.5) ** 2 - order**2) / (2 * k * x)
         total = total + term
-    return scipy.special.ive(order, x, out=np.array(total), where=x < 60 + 4 * order**2)
+    # Indexed, because `where=` corrupts memory in SciPy's ufuncs.
+    values, near = np.array(total), x < 60 + 4 * order**2
+    values[near] = scipy.special.ive(order, np.asarray(x)[near])
+    return values

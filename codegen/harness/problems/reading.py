@@ -102,5 +102,5 @@ def _check_parameters(problem: Problem) -> None:
         raise Error(f"no value for {', '.join(missing)}; add params = {{ {missing[0]} = ... }}, or list it in `learn`")
     if absent := sorted(set(problem.learn) - names):
         raise Error(f"`learn` lists {', '.join(absent)}, which is no parameter of the equation or the conditions")
-    if problem.learn and problem.data is None and not problem.conditions:
+    if problem.learn and problem.data is None:
         raise Error("`learn` needs something to learn from; add `data`")

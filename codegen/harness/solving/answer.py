@@ -27,6 +27,8 @@ class Answer:
     params: Mapping[str, float] = field(default_factory=dict)
     params_std: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    is_statistical: bool = False
+    """Whether the data's noise limits the error, and not the solver."""
 
 
 def answer_of(solution: Solution) -> Answer:

@@ -6,17 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from codegen.harness.problems import ProblemSource, read_problem
+from codegen.harness.basis import Workshop
+from codegen.harness.fitting.observations import Observations, read_observations
+from codegen.harness.problems import Problem, ProblemSource, read_problem
 from codegen.harness.residual import measure_residual
 from codegen.harness.result import Fit, Report, count_neurons
 from codegen.harness.solving.answer import Answer, answer_of
-from codegen.harness.solving.race import ROUNDING
-from codegen.harness.solving.solution import solution_of
+from codegen.harness.solving.known import Known
+from codegen.harness.solving.learning import learnt
+from codegen.harness.solving.measured import answer_with
+from codegen.harness.solving.race import ROUNDING, Outcome
+from codegen.harness.solving.solution import Solution, solution_of
+from codegen.harness.solving.task import Task
 from codegen.loading import run
+from derive.errors import Error
 
 SHORT = 1e-2
 """Without a tolerance, an estimated error above this is a failure."""
 EXACT_EXPANSION = 1e-8
+_DATA_SLACK = 1e-4
+"""Coordinates in a table are rounded, so points on the boundary may seem just outside."""
+
+
+class FallsShort(RuntimeWarning):
+    """The estimated error is above the tolerance."""
 
 
 def solve(
@@ -33,8 +46,28 @@ def solve(
     error stops falling. A result that falls short comes with a warning, and `report.explains_data` is false.
     """
     stated = read_problem(problem, params=params, tolerance=tolerance)
-    answer = answer_of(solution_of(stated, seed, device, stated.tolerance or ROUNDING))
-    return _trained(answer, stated.tolerance)
+    observations = None if stated.data is None else _observations(stated)
+    if observations and stated.learn:
+        return _trained(learnt(stated, observations, seed, device), stated.tolerance)
+    solution = solution_of(stated, seed, device, stated.tolerance or ROUNDING)
+    return _trained(answer_with(solution, observations)[0] if observations else answer_of(solution), stated.tolerance)
+
+
+def fit_by_collocation(workshop: Workshop, observations: Observations, seed: int) -> Fit:
+    """`fit` for an equation that has no exact family."""
+    task = Task.on(workshop, seed)
+    solution = Solution(Outcome(task, ()), Known(len(workshop.operator.unknowns)), None)
+    return _trained(answer_with(solution, observations)[0], None)
+
+
+def _observations(problem: Problem) -> Observations:
+    observations = read_observations(problem.operator, problem.data)
+    if len(outside := observations.points[~problem.domain.contains(observations.points, _DATA_SLACK)]):
+        where = ", ".join(f"{name} = {value:g}" for name, value in zip(problem.domain.coords, outside[0], strict=True))
+        raise Error(
+            f"{len(outside)} rows of the data lie outside the domain, the first at {where}; widen the domain or remove them"
+        )
+    return observations
 
 
 def _trained(answer: Answer, tolerance: float | None) -> Fit:
@@ -45,9 +78,9 @@ def _trained(answer: Answer, tolerance: float | None) -> Fit:
     model = run(source).Network().to(task.workshop.device)
     proved = solution.derivation is not None and solution.derivation.status == "proved"
     notes = [*answer.notes, *_method_notes(answer)]
-    if falls_short := answer.error > (tolerance or SHORT) and not answer.noise:
+    if falls_short := answer.error > (tolerance or SHORT) and not answer.is_statistical:
         notes.insert(0, _shortfall(answer, tolerance))
-        warnings.warn(notes[0], RuntimeWarning, stacklevel=3)
+        warnings.warn(notes[0], FallsShort, stacklevel=3)
     report = Report(
         exact=proved and (known.share or 0) <= EXACT_EXPANSION,
         error=answer.error,

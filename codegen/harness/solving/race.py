@@ -12,12 +12,13 @@ from codegen.harness.solving.layout import Layout, Strategy
 from codegen.harness.solving.task import Task
 
 ROUNDING = 1e-13
-MAX_WIDTH = 2600
-_BUDGET = 9e7
+MAX_WIDTH, _WIDE = 2600, 400
+_BUDGET = 6e7
 """In rows times neurons, with each weighted by what it costs to evaluate and to factor."""
 _PATIENCE = 1e7
 """The goal rises with the work done, since the last digits cost most. After this much, ten will do."""
 _GOOD, _CONVERGING = 1e-10, 3e-2
+_OUTCLASSED = 1e3
 _LEAD = 0.2
 """A strategy whose misfit is smaller by a factor f may be wider by f to this power."""
 
@@ -72,7 +73,7 @@ class Outcome:
 
     @property
     def is_unique(self) -> bool:
-        return self.expanding is not None or not any(attempt.is_loose for attempt in self.attempts)
+        return self.expanding is not None or (bool(self.attempts) and not any(a.is_loose for a in self.attempts))
 
     @property
     def shortfall(self) -> float:
@@ -96,6 +97,7 @@ def race(
     runners = [_Runner(strategy, layout) for strategy in strategies if (layout := next(strategy, None))]
     attempts: list[Attempt] = []
     outcome, spent = Outcome(task, attempts, expanding), 0.0
+    budget = _BUDGET if goal < _CONVERGING / 10 else _BUDGET / 100
     while runner := _next_runner(runners, outcome, max(goal, _GOOD * min(spent / _PATIENCE, 1) ** 2)):
         assert runner.layout is not None
         rows = (
@@ -104,7 +106,7 @@ def race(
             else 0
         )
         cost = rows * runner.layout.width * (1 + runner.layout.width / 400) * (3 if task.problem.is_complex else 1)
-        if attempts and (runner.layout.width > MAX_WIDTH or spent + cost > _BUDGET):
+        if attempts and (runner.layout.width > MAX_WIDTH or spent + cost > budget):
             runner.layout = None
             continue
         runner.advance(task, known)
@@ -124,8 +126,18 @@ def _next_runner(runners: list[_Runner], outcome: Outcome, goal: float) -> _Runn
     if reached or (shortfall < _GOOD and (leader.layout is None or leader.has_stalled(1))):
         settled = outcome.expanding or not runners[0].layout or _has_settled(runners[0], outcome.task)
         return None if settled else runners[0]
-    able = [r for r in runners if r.layout and not (r.has_stalled(3) and shortfall < _CONVERGING)]
+    able = [runner for runner in runners if runner.layout and not _is_hopeless(runner, outcome)]
     return min(able, key=lambda runner: runner.priority, default=None)
+
+
+def _is_hopeless(runner: _Runner, outcome: Outcome) -> bool:
+    """Until some strategy converges, none is: each may be too narrow yet for the field's detail."""
+    assert runner.layout is not None
+    if not runner.attempts or outcome.shortfall > _CONVERGING:
+        return False
+    best = outcome.best
+    outclassed = min(runner.misfits) > _OUTCLASSED * best.misfit.norm and runner.layout.width > best.layout.width / 2
+    return (outclassed and len(runner.attempts) > 2) or runner.has_stalled(3 if runner.layout.width < _WIDE else 2)
 
 
 def _has_settled(runner: _Runner, task: Task) -> bool:

@@ -21,6 +21,7 @@ _WATCHED_POINTS = 200
 _FEWEST_ROWS, _MOST_ROWS = 2.2, 5.0
 """For each neuron, apart from the nodes that crowd around a focus."""
 _FRESH_SHARE = 0.77
+_BALANCING_STEPS = 6
 _GRID_DIMENSIONS = 3
 
 
@@ -103,10 +104,12 @@ class Task:
         domain = self.problem.domain
         pieces = [piece for _, piece in self.places] + [domain.interior] * layout.collocates * len(self.scales.sizes)
         counts = np.maximum(layout.density * domain.extent, 4.0)
-        for _ in range(3 if any(piece.dimension for piece in pieces) else 0):
+        for _ in range(_BALANCING_STEPS if any(piece.dimension for piece in pieces) else 0):
             total = sum(_size(piece, Mesh(counts / domain.extent)) for piece in pieces)
             wanted = np.clip(total, _FEWEST_ROWS * layout.width + 40, _MOST_ROWS * layout.width + 200)
-            counts = counts * (wanted / total) ** (1 / max(piece.dimension for piece in pieces))
+            factor = (wanted / total) ** (1 / max(piece.dimension for piece in pieces))
+            # Too many nodes are taken from the finest coordinate alone, so that the others stay resolved.
+            counts = counts * factor if factor >= 1 else np.minimum(counts, counts.max() * factor)
         known = [focus.point for focus in layout.foci]
         foci = [*layout.foci, *(Focus(p, 0.1, 6) for p in self.kinks if not any((p == q).all() for q in known))]
         if fresh:

@@ -36,7 +36,7 @@ def resolving(task: Task, layers: tuple[Layer, ...], foci: tuple[Focus, ...] = (
     """With nodes enough for the fastest oscillation, and crowded at the corners for the fastest decay."""
     domain = task.problem.domain
     rates = np.concatenate([np.zeros((1, len(domain.coords))), *(_rates(task, layer) for layer in layers)])
-    decay = (abs(rates.real) * domain.extent).max()
+    decay = (abs(rates.real) * domain.extent)[:, -1].max()
     if not foci and decay > 100 and len(domain.coords) == 2:
         foci = tuple(Focus(corner, 1 / decay, 8) for corner in domain.corners)
     steepness = np.sqrt(abs(rates.real) / domain.extent)

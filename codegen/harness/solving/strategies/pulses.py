@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 import sympy
 
+from codegen.harness.problems import evaluate
 from codegen.harness.problems.mesh import Focus
 from codegen.harness.solving.layers import Layer
 from codegen.harness.solving.layout import Strategy
@@ -22,7 +23,7 @@ _NEAREST = 1e-6
 
 def pulses(task: Task, families: Sequence[Family], waves: Sequence[Family], fixed: tuple[Layer, ...]) -> Strategy:
     """For one coordinate of space. The waves carry the smooth part."""
-    if len(task.spans) != 2 or not families or not (diffusivity := _diffusivity(families[0])):
+    if len(task.spans) != 2 or not families or not (diffusivity := _diffusivity(task, families[0])):
         return
     domain, causal = task.problem.domain, families[0].causal
     assert causal is not None
@@ -32,6 +33,9 @@ def pulses(task: Task, families: Sequence[Family], waves: Sequence[Family], fixe
     images = frame.charted(points)
     early = direction * images[:, time] <= (direction * images[:, time]).min() + 1e-9 * frame.extent[time]
     start, low, high = images[early][0, time], images[:, space].min(), images[:, space].max()
+    early &= _is_regular(task, points)
+    if not early.any():
+        return
     reach = math.sqrt(diffusivity * frame.extent[time])
     monopoles = [family for family in families if family.group == families[0].group]
 
@@ -50,19 +54,27 @@ def pulses(task: Task, families: Sequence[Family], waves: Sequence[Family], fixe
         positions = np.empty((len(places), 2))
         positions[:, space], positions[:, time] = places, start - direction * spreads / diffusivity
         layers = [Layer.of(family, at_positions(family, positions)) for family in monopoles]
-        layers += [lattice(task, family, round(24 * 1.35**level), 1) for family in waves]
+        layers += [lattice(task, family, round(20 * 1.3**level), 1) for family in waves]
         nearest = max(spreads.min() / reach**2, 1e-15)
         foci = tuple(Focus(point, nearest, 5 + 2 * level) for point in points[early])
         yield resolving(task, (*fixed, *layers), foci)
 
 
-def _diffusivity(family: Family) -> float | None:
-    """D of the pulse exp(-x² / (4 D t)), if it is real."""
+def _diffusivity(task: Task, family: Family) -> float | None:
+    """D of the pulse exp(-x² / (4 D t)), if it is real. A pulse of another form spreads by the balance of terms."""
     assert family.causal is not None
     time, space = family.variables[family.causal.axis], family.variables[1 - family.causal.axis]
     origin = {time: family.causal.direction} | {weight.symbol: 0 for weight in family.weights}
     for pulse in set().union(*(entry.atoms(sympy.exp) for entry in family.profiles[0])):
         curvature = pulse.args[0].diff(space, 2).xreplace(origin)
-        if curvature.is_number and curvature.is_negative:
-            return float(-1 / (2 * curvature))
-    return None
+        if curvature.is_number and curvature != 0:
+            return float(-1 / (2 * curvature)) if curvature.is_negative else None
+    lengths = task.scales.lengths
+    return lengths[1 - family.causal.axis] ** 2 / lengths[family.causal.axis]
+
+
+def _is_regular(task: Task, points: np.ndarray) -> np.ndarray:
+    """An axis of symmetry is no boundary, and its corners need no pulses."""
+    operator = task.problem.operator
+    values = np.array([evaluate(term.coefficient, operator.variables, points) for term in operator.terms])
+    return np.isfinite(values).all(axis=0) & (values[0] != 0)

@@ -1,0 +1,137 @@
+import json
+
+import numpy as np
+import pytest
+
+from codegen import cli, harness
+from codegen.harness.problems import evaluate, read_problem
+from derive import Error
+from derive.syntax import read_expression
+
+SQUARE = {"x": [0, 1], "y": [0, 1]}
+STRIP = {"x": [0, 1], "t": [0, 1]}
+ROD = ["u = sin(pi x) at t = 0", "u = 0 on boundary"]
+
+
+def problem_of(equation, domain, *conditions, **more):
+    return {"equation": equation, "domain": domain, "conditions": list(conditions), **more}
+
+
+def error_of(fit, problem, solution):
+    points = read_problem(problem).domain.sample(300, np.random.default_rng(7))
+    meant = evaluate(read_expression(solution), fit.operator.variables, points)
+    return np.linalg.norm(fit.predict(points)[:, 0] - meant) / np.linalg.norm(meant)
+
+
+@pytest.mark.parametrize(
+    ("equation", "domain", "conditions", "solution"),
+    [
+        ("u_xx = 1", {"x": [1000, 1001]}, ["u = 0 on boundary"], "(x - 1000) (x - 1001)/2"),
+        ("u_t = u", {"t": [0, 40]}, ["u = 1 at t = 0"], "exp(t)"),
+        ("u_tt + u = cos(t)", {"t": [0, 9]}, ["u = 0 at t = 0", "u_t = 0 at t = 0"], "t sin(t)/2"),
+        ("u_xx + 9 u_yy", {"polygon": [[0, 0], [2, 0], [0, 3]]}, ["u = {} on boundary"], "exp(3 x) cos(y)"),
+        ("u_xx + u_yy + 25 u", SQUARE, ["u = {} on boundary"], "exp(3 i x + 4 i y)"),
+        ("u_t + 3 u_x", STRIP, ["u = {} at t = 0", "periodic in x"], "cos(2 pi (x - 3 t))"),
+        ("i u_t + u_xx", STRIP, ROD, "sin(pi x) exp(-i pi^2 t)"),
+        (
+            "u_tt + u_t = u_xx",
+            STRIP,
+            ["u = {} on boundary", "u = {} at t = 0", "u_t = exp(sqrt(2) x) at t = 0"],
+            "exp(t + sqrt(2) x)",
+        ),
+        ("u_xx + u_yy = (4 x^2 - 2) exp(-x^2)", SQUARE, ["u = {} on boundary"], "exp(-x^2)"),
+    ],
+)
+def test_ten_digits_with_an_honest_report(equation, domain, conditions, solution):
+    problem = problem_of(equation, domain, *(condition.format(solution) for condition in conditions))
+    fit = harness.solve(problem)
+    assert error_of(fit, problem, solution) < min(1e-10, 10 * max(fit.report.error, 1e-14))
+    assert fit.report.exact and fit.report.explains_data and fit.report.error < 1e-8
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_reported_error_is_never_under_a_tenth_of_the_true_one(seed):
+    generator = np.random.default_rng(seed)
+    a, b, gap = np.round(generator.uniform([0.3, 0.3, 0.02], [3, 3, 0.5]), 2)
+    if seed % 2:
+        solution = f"exp(-(x - {b / 3:.2f})^2/(4*{a} (t + {gap})))/sqrt(t + {gap})"
+        problem = problem_of(f"u_t = {a} u_xx", STRIP, f"u = {solution} at t = 0", f"u = {solution} on boundary")
+    else:
+        solution = f"log((x + {gap})^2 + (y - 0.2)^2)"
+        problem = problem_of("u_xx + u_yy", {"x": [0, a], "y": [0, b]}, f"u = {solution} on boundary")
+    tolerance = 10 ** -generator.uniform(2, 7)
+    fit = harness.solve(problem, tolerance=tolerance)
+    assert error_of(fit, problem, solution) / 10 < fit.report.error <= tolerance
+
+
+def test_a_jump_at_corners():
+    sides = ["u = 1 at y = 1", "u = 0 at y = 0", "u = 0 at x = 0, x = 1"]
+    fit = harness.solve(problem_of("u_xx + u_yy", SQUARE, *sides), tolerance=1e-4)
+    assert fit.predict([[0.5, 0.5]])[0, 0] == pytest.approx(1 / 4, abs=1e-5)  # Four such fields add up to one.
+
+
+def test_a_kink_and_a_jump_at_the_start():
+    fit = harness.solve(problem_of("u_t = u_xx", STRIP, "u = abs(2 x - 1) at t = 0", ROD[1]), tolerance=1e-5)
+    k = np.pi * np.arange(1, 99, 2)
+    series = (4 / k - 8 * np.sin(k / 2) / k**2) * np.sin(0.3 * k) * np.exp(-0.01 * k**2)
+    assert fit.predict([[0.3, 0.01]])[0, 0] == pytest.approx(series.sum(), abs=1e-6)
+
+
+def test_collocation_is_not_called_exact():
+    equation = "u_xx + u_yy + sin(x y) u = (sin(x y) + 1) exp(x)"
+    problem = problem_of(equation, SQUARE, "u = exp(x) on boundary")
+    fit = harness.solve(problem)
+    assert not fit.report.exact and fit.report.residual < 1e-8
+    assert error_of(fit, problem, "exp(x)") < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("problem", "words"),
+    [
+        (problem_of("u_xx + u_yy", SQUARE, "u_n = 0 on boundary"), "unique.*constant"),
+        (problem_of("u_xx + u_yy + 5 pi^2 u", SQUARE, "u = 0 on boundary"), "unique.*resonance"),
+        (problem_of("u_tt = u_xx", STRIP, *ROD), "unique.*u_t = 0 at t = 0"),
+        (problem_of("u_t = u_xx", STRIP, ROD[0], "u = 0 at x = 0"), "unique.*at x = 1"),
+        (problem_of("u_xx + u", {"x": [0, 1]}), "unique"),
+        (problem_of("u_xx + u_yy", SQUARE, "u = 0 on boundary", "2 u = 1 at x = 0"), "conflict"),
+        (problem_of("u_x", {"x": [0, 1]}, "u = x on boundary"), "conflict"),
+    ],
+)
+def test_ill_posed_problems_are_refused(problem, words):
+    with pytest.raises(Error, match=words):
+        harness.solve(problem)
+
+
+def test_falling_short_is_no_success():
+    problem = problem_of("u_xx + u_yy", SQUARE, "u = 0 on boundary", "u = 1 at x = 0.5")
+    with pytest.warns(RuntimeWarning, match="falls short"):
+        assert not harness.solve(problem, tolerance=0.01).report.explains_data
+
+
+def cooling(rate, count=40, noise=1e-3):
+    generator = np.random.default_rng(0)
+    x, t = generator.random((2, count))
+    return {
+        "x": x,
+        "t": t,
+        "u": np.sin(np.pi * x) * np.exp(-rate * np.pi**2 * t) + noise * generator.normal(size=count),
+    }
+
+
+def test_data_stand_in_for_a_missing_condition():
+    problem = problem_of("u_t = 0.1 u_xx", STRIP, ROD[1], data=cooling(0.1))
+    fit = harness.solve(problem)
+    assert error_of(fit, problem, "sin(pi x) exp(-0.1 pi^2 t)") < min(0.01, 10 * fit.report.error)
+
+
+def test_a_parameter_is_learnt():
+    fit = harness.solve(problem_of("u_t = a u_xx", STRIP, *ROD, data=cooling(0.037), learn=["a"]))
+    assert abs(fit.params["a"] - 0.037) < 4 * fit.params_std["a"] < 1e-3
+
+
+def test_the_command_writes_a_model_and_a_picture(tmp_path, capsys):
+    path, model, picture = (tmp_path / name for name in ("rod.toml", "model.py", "rod.png"))
+    path.write_text(f"equation = 'u_t = a u_xx'\nconditions = {ROD}\ndomain = {{ x = [0, 1], t = [0, 1] }}")
+    assert cli.main(["solve", str(path), "--set", "a=0.2", "-o", str(model), "--plot", str(picture), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["error"] < 1e-11
+    assert "class Network" in model.read_text() and picture.read_bytes().startswith(b"\x89PNG")
