@@ -66,7 +66,7 @@ class _Analytic(torch.autograd.Function):
         arguments = ctx.saved_tensors
         gradients: list[Tensor | None] = [None] * (2 + len(arguments))
         for k, argument in enumerate(arguments):
-            if gradient is not None and ctx.needs_input_grad[2 + k]:
+            if gradient is not None and ctx.needs_input_grad[2 + k] and _is_asked_for(ctx, k):
                 total = (gradient * _partial_derivative(ctx, arguments, k).conj()).sum_to_size(argument.shape)
                 gradients[2 + k] = total if argument.is_complex() else total.real
         return tuple(gradients)
@@ -86,6 +86,16 @@ class _Analytic(torch.autograd.Function):
             a if dim is None else a[(None,) * (rank - a.ndim)].movedim(dim + rank - a.ndim, 0) for a, dim in pairs
         )
         return _Analytic.apply(values, slope, *aligned), 0
+
+
+def _is_asked_for(ctx: Any, k: int) -> bool:
+    """A derivative along x must not pay for the eight evaluations that one in a trainable parameter takes."""
+    if torch._C._are_functorch_transforms_active():
+        return True
+    try:
+        return bool(torch._C._will_engine_execute_node(ctx.next_functions[k][0]))  # type: ignore[attr-defined]
+    except RuntimeError:  # Torch does not answer for a leaf that `grad` was asked about.
+        return True
 
 
 def _real_if_exact(parameter: np.ndarray) -> np.ndarray:

@@ -122,7 +122,9 @@ def _falling_coefficients(parameters: np.ndarray, order: int) -> np.ndarray:
 
 def _ode_coefficients(left: np.ndarray, right: np.ndarray, z: np.ndarray) -> np.ndarray:
     """c such that the sum of c[j] z^j D^j f is 0. The ODE is prod(z D + b) f' = prod(z D + a) f."""
-    return np.roll(left, 1, axis=0) - z * right
+    coefficients = -z * right
+    coefficients[1:] += left[:-1]
+    return coefficients
 
 
 def _safe_step(upper: np.ndarray, lower: np.ndarray, z: np.ndarray) -> np.ndarray:
@@ -177,8 +179,11 @@ def _last_accurate_series(upper: np.ndarray, lower: np.ndarray, goal: np.ndarray
 
 def _jet_by_continuation(upper: np.ndarray, lower: np.ndarray, z: np.ndarray, side: np.ndarray) -> np.ndarray:
     goals = [z]
-    if len(upper) > len(lower) and np.iscomplexobj(z):  # Give the branch point at 1 a wide berth.
-        goals.insert(0, np.where((z.real > 1) & (abs(z.imag) < z.real), np.where(side > 0, 1 + 1j, 1 - 1j), z))
+    if len(upper) > len(lower) and np.iscomplexobj(z):
+        # Go round the branch point at 1, but closely: off the axis an oscillating solution grows.
+        berth = 1 / (2 + abs(upper).prod(0))
+        is_behind = (z.real > 1) & (abs(z.imag) < berth * z.real)
+        goals.insert(0, np.where(is_behind, 1 + np.where(side > 0, 1j, -1j) * berth, z))
     position, jet = _last_accurate_series(upper, lower, goals[0])
     for goal in goals:
         march_along_ode(upper, lower, position, jet, goal)

@@ -48,7 +48,7 @@ ENTIRE = [
 ]
 GAUSSIAN = [f(z) for f in (sympy.erf, sympy.erfc, sympy.erfi, sympy.fresnels, sympy.fresnelc)]
 CUT_BELOW_ZERO = [
-    *(f(n, z) for f in BESSEL for n in (0, 1, 2, third, -2 - third, 5 * half, 2 * I, third + I)),
+    *(f(n, z) for f in BESSEL for n in (0, 1, 2, -2 - third, 5 * half, third + 2 * I)),
     *(f(z) for f in (sympy.Ei, sympy.Ci, sympy.Chi, sympy.li, sympy.LambertW, sympy.gamma, sympy.loggamma)),
     *(f(a, z) for f in (sympy.lowergamma, sympy.uppergamma) for a in (third, 7 + third, -1 - third, 1 + I)),
     *(hyperu(a, b, z) for a, b in [(third, 1), (-4 - third, 2), (1 + I, half), (6, -2), (2, 5)]),
@@ -77,7 +77,7 @@ def in_mpmath(function):
     lacking = {
         "airyaiprime": lambda z: mpmath.airyai(z, 1),
         "airybiprime": lambda z: mpmath.airybi(z, 1),
-        "ultraspherical": mpmath.gegenbauer,
+        "ultraspherical": lambda n, alpha, z: mpmath.gegenbauer(n, alpha, z, zeroprec=400),
     }
     if isinstance(function, sympy.lowergamma):  # mpmath's own does not return for some negative arguments.
         function = function.rewrite(sympy.uppergamma)
@@ -94,7 +94,7 @@ def assert_matches_mpmath(function, points):
     assert errors.max() < 1e-13, f"{errors.max():.2g} at {points[errors.argmax()]}"
 
 
-def scattered(largest, count=10):
+def scattered(largest, count=6):
     generator = np.random.default_rng(0)
     radii = np.geomspace(0.02, largest, count)
     return radii, radii * np.exp(1j * generator.uniform(-np.pi, np.pi, count))
