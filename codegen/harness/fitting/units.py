@@ -13,14 +13,14 @@ _POINTS = 32
 def in_natural_units(workshop: Workshop, derivation: Derivation, observations: Observations) -> Workshop:
     """A measured unknown counts in the size of its data, and another in what smooth neurons make of it beside those."""
     units = _measured_units(observations, len(workshop.operator.unknowns))
-    if np.isinf(units).any():
+    if np.isinf(units).any() and not workshop.operator.parameters:  # Unknown coefficients leave no neurons to ask.
         blocks = Design(derivation.primary, width=48, bandwidth=2.5).blocks(workshop, 0)
         sizes = np.nan_to_num(abs(Basis(tuple(blocks)).jets(observations.points[:_POINTS]))).max(0)
         seen = np.linalg.norm(sizes / units, axis=1)
         for k in np.flatnonzero(np.isinf(units)):
-            linked = (seen > 0) & (sizes[:, k] > 0)
-            units[k] = np.median(sizes[linked, k] / seen[linked]) if linked.any() else units.min()
-    return workshop.in_units(units)
+            if (linked := (seen > 0) & (sizes[:, k] > 0)).any():
+                units[k] = np.median(sizes[linked, k] / seen[linked])
+    return workshop.in_units(np.where(np.isinf(units), units.min(), units))
 
 
 def has_unseen_neurons(family: Family, observations: Observations) -> bool:
