@@ -78,7 +78,7 @@ def _coefficient_table(layer: type[ComputedLayer], values: ParameterValues, poin
 
 
 @lru_cache(maxsize=32)
-def _solved(layer: type[ComputedLayer], values: ParameterValues) -> tuple[Any, Any]:
+def _solved(layer: Any, values: ParameterValues) -> tuple[Any, Any]:
     state, solve, _ = layer.solver
     ode = state(partial(_coefficient_table, layer, values), layer.orders, layer.span, layer.singular)
     basis = solve(ode)
@@ -88,7 +88,7 @@ def _solved(layer: type[ComputedLayer], values: ParameterValues) -> tuple[Any, A
 
 
 @lru_cache(maxsize=32)
-def _tabulated(layer: type[ComputedLayer], values: ParameterValues, reach: tuple[float, ...]) -> tuple[Any, Any]:
+def _tabulated(layer: Any, values: ParameterValues, reach: tuple[float, ...]) -> tuple[Any, Any]:
     """The breaks, and the series as (coefficients, pieces, unknowns, solutions)."""
     (ode, basis), (low, high), continued = _solved(layer, values), layer.span, layer.solver[2]
     breaks, series = [basis.breaks], [basis.series]

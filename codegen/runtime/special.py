@@ -93,7 +93,7 @@ def _is_asked_for(ctx: Any, k: int) -> bool:
     if torch._C._are_functorch_transforms_active():
         return True
     try:
-        return bool(torch._C._will_engine_execute_node(ctx.next_functions[k][0]))  # type: ignore[attr-defined]
+        return bool(torch._C._will_engine_execute_node(ctx.next_functions[k][0]))
     except RuntimeError:  # Torch does not answer for a leaf that `grad` was asked about.
         return True
 

@@ -20,7 +20,7 @@ def hyperu(a: Argument, b: Argument, z: Argument) -> Tensor:
 def _hyperu_values(*arguments: np.ndarray) -> np.ndarray:
     (a, b), z, labels = as_parameter_table(*arguments)
     upper = np.array([a, a - b + 1])
-    values = z**-a * asymptotic_series(*upper, -1 / z)
+    values = z**-a * asymptotic_series(a, a - b + 1, -1 / z)
     if (ends := is_nonpositive_integer(upper).any(0)).any():
         values[ends] = z[ends] ** -a[ends] * hypergeometric_polynomial(upper[:, ends], upper[:0, ends], -1 / z[ends])
     is_defined = np.isfinite(z + a + b) & (z != 0 if np.iscomplexobj(z) else z > 0)

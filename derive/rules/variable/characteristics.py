@@ -38,7 +38,8 @@ def characteristics(request: Request) -> Proposal:
 
 
 def _independent(place: Place, candidates: Iterator[Expr]) -> list[Expr]:
-    chosen, gradients = [], []
+    chosen: list[Expr] = []
+    gradients: list[np.ndarray] = []
     for candidate in candidates:
         gradient = np.array([place.value(candidate.diff(x) * place.sample[x]) for x in place.variables])
         size = np.linalg.norm(gradient)
