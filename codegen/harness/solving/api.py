@@ -15,7 +15,8 @@ from codegen.harness.solving.answer import Answer, answer_of
 from codegen.harness.solving.known import Known
 from codegen.harness.solving.learning import learnt
 from codegen.harness.solving.measured import answer_with
-from codegen.harness.solving.race import ROUNDING, Outcome
+from codegen.harness.solving.outcome import Outcome
+from codegen.harness.solving.race import ROUNDING
 from codegen.harness.solving.solution import Solution, solution_of
 from codegen.harness.solving.task import Task
 from codegen.loading import run

@@ -3,7 +3,7 @@
 import numpy as np
 
 from codegen.harness.problems import Piece
-from codegen.harness.solving.race import Outcome
+from codegen.harness.solving.outcome import Outcome
 from codegen.harness.solving.task import Task
 from derive.errors import Error
 

@@ -42,3 +42,11 @@ class Misfit:
 
 Strategy = Generator[Layout, Misfit, None]
 """Ever wider layouts. It is sent the misfit of each, and may use that to place the next."""
+
+
+def next_layout(strategy: Strategy, misfit: Misfit | None) -> Layout | None:
+    """`misfit` is that of the previous layout, if there was one."""
+    try:
+        return next(strategy) if misfit is None else strategy.send(misfit)
+    except StopIteration:
+        return None

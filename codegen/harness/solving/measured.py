@@ -12,7 +12,7 @@ from codegen.harness.linear import Posterior, Spectrum, triangle
 from codegen.harness.solving.answer import Answer, answer_of
 from codegen.harness.solving.attempt import matrix_of, wanted
 from codegen.harness.solving.layers import basis_of
-from codegen.harness.solving.layout import Layout, Misfit, Strategy
+from codegen.harness.solving.layout import Layout, Misfit, Strategy, next_layout
 from codegen.harness.solving.solution import Solution
 
 _FIRMNESS = 1e-11
@@ -79,10 +79,7 @@ def _candidates(
             breach = regression.misfit.norm / (regression.posterior.noise * observations.scales.min())
             scores.append(regression.posterior.evidence - observations.size * np.log1p(breach**2) / 2)
             yield regression, scores[-1]
-            try:
-                layout = strategy.send(regression.misfit)
-            except StopIteration:
-                break
+            layout = next_layout(strategy, regression.misfit)
 
 
 def _regression(solution: Solution, layout: Layout, observations: Observations) -> _Regression:

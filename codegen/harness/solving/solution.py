@@ -8,7 +8,8 @@ from codegen.harness.problems import Problem
 from codegen.harness.solving.conflicts import refuse_conflicts
 from codegen.harness.solving.known import Known
 from codegen.harness.solving.layout import Strategy
-from codegen.harness.solving.race import ROUNDING, Outcome, race
+from codegen.harness.solving.outcome import Outcome
+from codegen.harness.solving.race import ROUNDING, race
 from codegen.harness.solving.sources import answer_sources
 from codegen.harness.solving.strategies import strategies_for
 from codegen.harness.solving.strategies.free_waves import collocations

@@ -95,7 +95,7 @@ class Task:
         # Derivatives may be unbounded at a focus, and a miss there moves the field only by its integral.
         offsets = (nodes.points[:, None] - [focus.point for focus in foci]) / self.problem.domain.extent
         distance = np.minimum(np.linalg.norm(offsets, axis=2).min(axis=1), 1)
-        return replace(rows, weights=rows.weights * distance ** (condition.order - 0.5))
+        return replace(rows, weights=rows.weights * distance ** (condition.order / 2))
 
     def in_natural_units(self, rows: Rows) -> Rows:
         return replace(rows, weights=rows.weights / np.linalg.norm(rows.weights) / self.scales.of_rows(rows))

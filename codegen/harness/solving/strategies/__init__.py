@@ -25,10 +25,13 @@ def strategies_for(task: Task, families: Sequence[Family]) -> list[Strategy]:
     if steady and not causal:
         around = rings if len(task.spans) == 2 else shells
         return [around(task, steady, fixed), *plain, lattices(task, completed, fixed, 1)]
-    travel = 1 + task.spans.max() / task.spans.min()
     general = [lattices(task, completed, fixed, 2)] if waves else []
-    special = [modes(task, waves, fixed), lattices(task, primary, fixed, 1), pulses(task, causal, completed, fixed)]
-    return [*general, *plain, *special, lattices(task, primary, fixed, travel), lattices(task, completed, fixed, 1)]
+    tuned = [modes(task, waves, fixed), lattices(task, primary, fixed, 1), pulses(task, causal, completed, fixed)]
+    # Along a characteristic, the domain is longer by the distance that a wave travels.
+    travel = 1 + task.spans.max() / task.spans.min()
+    tuned += [lattices(task, primary, fixed, travel)] if completed != primary or travel > 2.5 else []
+    tuned += [lattices(task, completed, fixed, 1)] if completed != primary else []
+    return [*general, *plain, *tuned]
 
 
 def _once(layout: Layout) -> Strategy:
