@@ -1,6 +1,6 @@
 """`fit`: from an equation and measurements to a trained, standalone model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ from codegen.harness.fitting.assessment import finish
 from codegen.harness.fitting.estimate import Progress
 from codegen.harness.fitting.observations import Observations, read_observations
 from codegen.harness.fitting.trial import Fixed, Task
+from codegen.harness.fitting.units import in_natural_units
 from codegen.harness.learning.errors import findings
 from codegen.harness.learning.search import find, grid_step
 from codegen.harness.learning.wanted import Wanted, read_wanted
@@ -51,12 +52,21 @@ def fit(
     workshop = Workshop(operator, observations.points, device=device)
     progress = progress or (lambda doing, done: None)
     derivations = _derivations(operator, observations.points)
-    task = Task(workshop, partial(_forcing, derivations[0]), seed)
+    task = Task(in_natural_units(workshop, derivations[0], shuffled), partial(_forcing, derivations[0]), seed)
     if wanted.names:
-        return _with_coefficients(task, derivations[0], wanted, observations, shuffled, progress)
+        return _first_adequate(
+            _with_coefficients(task, d, wanted, observations, shuffled, progress) for d in derivations
+        )
     derivation, trial = estimate.first_adequate(task, derivations, shuffled, progress)
     found = estimate.sparse(task, derivation, trial, shuffled) or estimate.on_all_rows(task, trial, shuffled, progress)
     return finish(task, derivation, found, observations, shuffled)
+
+
+def _first_adequate(fits: Iterator[Fit]) -> Fit:
+    """The first, unless it leaves room for a later one to halve its error."""
+    first = next(fits)
+    rivals = fits if first.report.error > 1e-10 else ()
+    return next((rival for rival in rivals if rival.report.error < first.report.error / 2), first)
 
 
 def _with_coefficients(

@@ -8,14 +8,13 @@ import numpy as np
 
 from codegen.harness.basis import Basis
 from codegen.harness.fitting import noise
-from codegen.harness.fitting.layout import Layout
 from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.selection import MOST_ROWS, climb, select
 from codegen.harness.fitting.sparse import Pursuit
 from codegen.harness.fitting.streaming import stream
 from codegen.harness.fitting.trial import Task, Trial
 from codegen.harness.fitting.units import has_unseen_neurons
-from codegen.harness.fitting.validation import validated
+from codegen.harness.fitting.validation import find_tracks, validated
 from codegen.harness.linear import Posterior
 from derive import Derivation, Error, Family
 
@@ -23,7 +22,9 @@ Progress = Callable[[str, float], None]
 
 PURSUIT_ROWS, MOST_SPARSE_ROWS = 600, 50_000
 _DECISIVE = 10.0
-"""The log evidence by which a few neurons must beat the dense design, whose error bars are the safer ones."""
+"""A difference in log evidence that leaves no doubt."""
+_CAUTION = 0.25
+"""For each row, the further evidence that a few neurons need: their error bars ignore waves hidden by the noise."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ def first_adequate(
 
 def dense(task: Task, derivation: Derivation, shuffled: Observations, progress: Progress) -> Trial:
     """The best design, with the columns weighted by their noise."""
-    layout = Layout(shuffled.points)
-    judge = partial(validated, layout) if not derivation.is_finite and layout.track_gap else None
+    tracks = None if derivation.is_finite else find_tracks(shuffled.points)
+    judge = partial(validated, tracks) if tracks else None
     trial = select(task, derivation, shuffled, partial(progress, "choosing the neurons"), judge)
     if not np.isfinite(trial.score):
         raise Error("the equation's solutions are zero, singular or undefined at these points; check the columns")
@@ -83,18 +84,18 @@ def sparse(task: Task, derivation: Derivation, rival: Trial, shuffled: Observati
     if any(has_unseen_neurons(family, shuffled) for family in waves):
         return None  # Only the dense design can show how much these data leave free.
     sources = [family for family in derivation.families if family.group == "sources" and family.has_positions]
+    best, least = None, rival.score + _DECISIVE + _CAUTION * min(rival.observations.size, PURSUIT_ROWS)
     for families in filter(None, (waves, sources)):
         atoms = Pursuit(task, families, steady, few).run(rival.misfit)
-        if not any(len(some.weights) for some in atoms):
-            continue
         pursuit = Pursuit(task, families, steady, rival.observations)
-        trial = pursuit.trial(atoms := pursuit.refined(atoms, 2))
-        if trial is None or trial.score < rival.score + _DECISIVE:
-            continue
-        pursuit = Pursuit(task, families, steady, replace(shuffled, scales=rival.observations.scales))
-        if trial := pursuit.trial(atoms := pursuit.refined(atoms, 10)):
-            return Estimate(*pursuit.with_twins(atoms, trial), trial, trial.posterior.noise)
-    return None
+        trial = pursuit.trial(atoms := pursuit.refined(atoms, 2)) if any(len(some.weights) for some in atoms) else None
+        if trial and trial.score > least:
+            best, least = (families, atoms), trial.score
+    if best is None:
+        return None
+    pursuit = Pursuit(task, best[0], steady, replace(shuffled, scales=rival.observations.scales))
+    trial = pursuit.trial(atoms := pursuit.refined(best[1], 10))
+    return trial and Estimate(*pursuit.with_twins(atoms, trial), trial, trial.posterior.noise)
 
 
 def on_all_rows(task: Task, trial: Trial, shuffled: Observations, progress: Progress) -> Estimate:

@@ -1,4 +1,4 @@
-"""What the positions of the points say: neighbours, the region they cover, and whether they follow tracks."""
+"""What the positions of the points say: their neighbours, and the region that they cover."""
 
 from functools import cached_property
 
@@ -8,8 +8,6 @@ from scipy.spatial import KDTree
 from codegen.harness.fitting.sampling import evenly
 
 MOST_POINTS = 20_000
-_TRACK_RATIO = 2.5
-"""Points follow tracks if a step off one is typically this many steps along it."""
 
 
 class Layout:
@@ -37,27 +35,3 @@ class Layout:
         """For each of the points `index`, the place among them of its nearest other one."""
         found = KDTree(self.unit[index]).query(self.unit[index], 2)[1]
         return np.where(found[:, 1] == np.arange(len(index)), found[:, 0], found[:, 1])
-
-    @cached_property
-    def track_gap(self) -> float | None:
-        """The distance between tracks, if the points are dense along curves and sparse between them."""
-        tree = self.distinct
-        if self.spanned.sum() < 2 or tree.n < 200:
-            return None
-        sample = tree.data[:: tree.n // 400 + 1]
-        distances, index = tree.query(sample, min(128, tree.n // 2))
-        offsets = tree.data[index[:, 1:]] - sample[:, None]
-        along = np.linalg.svd(offsets[:, :4])[2][:, 0]
-        is_aside = abs(np.einsum("pnd,pd->pn", offsets, along)) < 0.5 * distances[:, 1:]
-        gap = float(np.median(np.where(is_aside, distances[:, 1:], np.inf).min(1)))
-        return gap if _TRACK_RATIO * np.median(distances[:, 1:3]) < gap < 0.25 else None
-
-    def patches(self, points: np.ndarray, radius: float) -> np.ndarray:
-        """A label for each point: its nearest of some centres that lie `radius` apart."""
-        unit = (points - self.low) / self.extent
-        tree, free, centres = KDTree(unit), np.ones(len(unit), bool), []
-        for k in range(len(unit)):
-            if free[k]:
-                centres.append(k)
-                free[tree.query_ball_point(unit[k], radius)] = False
-        return KDTree(unit[centres]).query(unit)[1]

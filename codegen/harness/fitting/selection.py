@@ -18,6 +18,8 @@ ROUNDING = 2e-14
 """A misfit this small cannot be improved."""
 UNEXPLAINED = 0.6
 """With a misfit this large, the rows may be too few to show the field at all."""
+_MANY_ROWS = 100_000
+"""Beyond this, special functions would dominate the time, and the complex exponentials serve as well."""
 _CHANCE = 3.0
 """A smaller gain in log evidence may be luck in the draws."""
 
@@ -33,6 +35,8 @@ def select(
 ) -> Trial:
     """The best trial, on as many of the first points as the choice needs. `judge` may rescore the last climb."""
     designs, contenders = candidates(derivation), []
+    if shuffled.size > _MANY_ROWS:
+        designs[1:] = [design for design in designs[1:] if design.families[0].kind == "exponential"]
     levels = list(_levels(shuffled))
     for k, observations in enumerate(levels):
         advance(k / len(levels))
@@ -79,7 +83,7 @@ def climb(task: Task, trial: Trial, judge: Judge | None = None) -> Trial:
     improved = not trial.design.is_finite
     while improved:
         improved = False
-        for move in moves(trial.design, np.ptp(trial.observations.points, axis=0)):
+        for move in moves(trial.design, np.ptp(task.workshop.probes.cpu().numpy(), axis=0)):
             while (design := move(trial.design)) not in tried and (move is not wider or _is_crowded(trial)):
                 if trial.misfit < ROUNDING or effort > _budget(trial):
                     return trial
@@ -136,4 +140,5 @@ def _levels(shuffled: Observations) -> Iterator[Observations]:
 def _leaders(trials: Sequence[Trial], margin: float) -> list[Trial]:
     """The best, and the second if it is within `margin` of log evidence for each row."""
     best, *others = sorted(trials, key=lambda trial: -trial.score)
+    margin *= 3 if best.misfit < 1e-4 else 1  # Without noise, a few rows say less about more of them.
     return [best, *(t for t in others[:1] if t.score > best.score - margin * t.observations.size)]

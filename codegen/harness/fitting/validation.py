@@ -1,24 +1,69 @@
 """Validation by blocks. Along a track each point predicts the next, so evidence rewards models that fail between tracks."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from codegen.harness.fitting.layout import Layout
+from codegen.harness.fitting.layout import MOST_POINTS
 from codegen.harness.fitting.trial import Trial
 from codegen.harness.linear import Posterior
 
 _DAMPINGS = (1, 2, 4, 8, 16, 32)
+_CONTRAST = 3.0
+"""Scattered points have a contrast below 2."""
 _PATCH = 2.0
 """The radius of a held-out patch, in gaps between tracks."""
 
 
-def validated(layout: Layout, trial: Trial) -> Trial:
+@dataclass(frozen=True)
+class Tracks:
+    """Points that are dense along curves and sparse between them."""
+
+    units: np.ndarray
+    """The length along each coordinate that counts as 1."""
+    gap: float
+    contrast: float
+    """A typical step off a track, in steps along it."""
+
+    def patches(self, points: np.ndarray) -> np.ndarray:
+        """A label for each point: its nearest of some centres that lie a few gaps apart."""
+        scaled = points / self.units
+        tree, free, centres = KDTree(scaled), np.ones(len(points), bool), []
+        for k in range(len(points)):
+            if free[k]:
+                centres.append(k)
+                free[tree.query_ball_point(scaled[k], _PATCH * self.gap)] = False
+        return KDTree(scaled[centres]).query(scaled)[1]
+
+
+def find_tracks(points: np.ndarray) -> Tracks | None:
+    """Coordinates may share a unit or not, so tracks are looked for both ways."""
+    extent = np.ptp(points, axis=0)
+    if (extent > 0).sum() < 2 or len(points := np.unique(points[:MOST_POINTS], axis=0)) < 200:
+        return None
+    measured = [
+        _measure(points, units) for units in (np.where(extent > 0, extent, 1), np.full(len(extent), extent.max()))
+    ]
+    return max((t for t in measured if t.contrast > _CONTRAST and t.gap < 0.25), key=lambda t: t.contrast, default=None)
+
+
+def _measure(points: np.ndarray, units: np.ndarray) -> Tracks:
+    scaled = points / units
+    sample = scaled[:: len(scaled) // 400 + 1]
+    distances, index = KDTree(scaled).query(sample, min(128, len(scaled) // 2))
+    offsets = scaled[index[:, 1:]] - sample[:, None]
+    along = np.linalg.svd(offsets[:, :4])[2][:, 0]
+    is_aside = abs(np.einsum("pnd,pd->pn", offsets, along)) < 0.5 * distances[:, 1:]
+    gap = float(np.median(np.where(is_aside, distances[:, 1:], np.inf).min(1)))
+    return Tracks(units, gap, gap / float(np.median(distances[:, 1:3])))
+
+
+def validated(tracks: Tracks, trial: Trial) -> Trial:
     """The trial, damped for the least error on patches that are left out in turn, and scored by that error."""
     if not np.isfinite(trial.score):
         return trial
-    assert layout.track_gap is not None
-    labels = layout.patches(trial.observations.points, _PATCH * layout.track_gap)
+    labels = tracks.patches(trial.observations.points)
     labels = np.concatenate([labels[present] for present in trial.observations.present.T])
     patches = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     spectrum = trial.posterior.spectrum
