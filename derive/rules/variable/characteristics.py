@@ -167,7 +167,7 @@ def _along_flow(place: Place, flow: Flow, invariants: Sequence[Expr], rate: Expr
 def _integrals_over(
     place: Place, flow: Flow, clock: Symbol, invariants: Sequence[Expr], integrand: Expr
 ) -> Iterator[Expr]:
-    """With the other coordinates held still, then over the ratio of two of them, and then with the invariants held still."""
+    """With the other coordinates held still; over the ratio of two of them; with the invariants held still."""
     yield place.integral(integrand, clock)
     for y in (y for y in flow if y != clock):
         ratio, turning = sympy.Dummy(real=True), sympy.factor(_derivative(flow, y / clock) / flow[clock])
