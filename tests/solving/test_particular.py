@@ -29,6 +29,6 @@ def test_the_solution_gives_back_the_source(equation, offset):
         assert abs(complex((left - source).subs(point).evalf(30))) < 1e-20
 
 
-@pytest.mark.parametrize("equation", ["u_xx = exp(-x^2)", "u_xx = 1/x", "u_x = y; u_y = 0", "u_x = sin(x)^5000"])
+@pytest.mark.parametrize("equation", ["u_xx = exp(-x^2)", "u_xx = 1/x", "u_x = y; u_y = 0", "u_x = sin(x)^500"])
 def test_other_sources_have_none(equation):
     assert particular_solution(parse(equation)) is None

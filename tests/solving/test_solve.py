@@ -135,3 +135,19 @@ def test_the_command_writes_a_model_and_a_picture(tmp_path, capsys):
     assert cli.main(["solve", str(path), "--set", "a=0.2", "-o", str(model), "--plot", str(picture), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["error"] < 1e-11
     assert "class Network" in model.read_text() and picture.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("equation", "solution", "exact"),
+    [
+        ("u_xx + u_yy = (4 x^2 - 2) exp(-x^2)", "exp(-x^2) + x y", True),
+        ("u_xx + u_yy + sin(x y) u = (sin(x y) - 3) exp(x) cos(2 y)", "exp(x) cos(2 y)", False),
+    ],
+)
+def test_fit_expands_sources_and_collocates(equation, solution, exact):
+    problem = problem_of(equation, SQUARE)
+    points = np.random.default_rng(0).random((120, 2))
+    values = evaluate(read_expression(solution), read_problem(problem).operator.variables, points)
+    fit = harness.fit(equation, {"x": points[:, 0], "y": points[:, 1], "u": values})
+    assert error_of(fit, problem, solution) < 1e-7
+    assert fit.report.exact == exact and fit.report.residual < 1e-7

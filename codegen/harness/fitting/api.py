@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,18 @@ from codegen.harness.basis import Workshop
 from codegen.harness.fitting import estimate
 from codegen.harness.fitting.assessment import finish
 from codegen.harness.fitting.estimate import Progress
+from codegen.harness.fitting.forcing import Forcing
 from codegen.harness.fitting.observations import Observations, read_observations
-from codegen.harness.fitting.trial import Fixed, Task
+from codegen.harness.fitting.trial import Task
 from codegen.harness.fitting.units import in_natural_units
 from codegen.harness.learning.errors import findings
 from codegen.harness.learning.search import find, grid_step
 from codegen.harness.learning.wanted import Wanted, read_wanted
 from codegen.harness.result import Fit
+from codegen.harness.solving.api import fit_by_collocation
 from derive import Derivation, Error, Operator, activations, parse
 from derive.box import Box
+from derive.driver import NoFamily
 from derive.rules.variable.hull import reaching_singular_points
 
 
@@ -51,15 +53,21 @@ def fit(
     shuffled = observations.take(observations.order(np.random.default_rng(seed)))
     workshop = Workshop(operator, observations.points, device=device)
     progress = progress or (lambda doing, done: None)
-    derivations = _derivations(operator, observations.points)
-    task = Task(in_natural_units(workshop, derivations[0], shuffled), partial(_forcing, derivations[0]), seed)
+    try:
+        derivations = _derivations(operator, observations.points)
+    except NoFamily as refusal:
+        if wanted.names:
+            raise Error(f"learning a coefficient needs an exact family, but {refusal}") from None
+        return fit_by_collocation(workshop, observations, seed)
+    forcing = Forcing(derivations[0], seed)
+    task = Task(in_natural_units(workshop, derivations[0], shuffled), forcing, seed)
     if wanted.names:
-        return _first_adequate(
-            _with_coefficients(task, d, wanted, observations, shuffled, progress) for d in derivations
+        return forcing.reported(
+            _first_adequate(_with_coefficients(task, d, wanted, observations, shuffled, progress) for d in derivations)
         )
     derivation, trial = estimate.first_adequate(task, derivations, shuffled, progress)
     found = estimate.sparse(task, derivation, trial, shuffled) or estimate.on_all_rows(task, trial, shuffled, progress)
-    return finish(task, derivation, found, observations, shuffled)
+    return forcing.reported(finish(task, derivation, found, observations, shuffled))
 
 
 def _first_adequate(fits: Iterator[Fit]) -> Fit:
@@ -104,11 +112,3 @@ def _derivations(operator: Operator, points: np.ndarray) -> list[Derivation]:
         with suppress(Error):
             derivations.append(activations(operator, domain=dict(zip(operator.coords, reaching, strict=True))))
     return [*derivations, activations(operator, domain=dict(zip(operator.coords, box, strict=True)))]
-
-
-def _forcing(derivation: Derivation, workshop: Workshop) -> Fixed:
-    if derivation.operator.is_homogeneous:
-        return ()
-    if derivation.particular is None:
-        raise Error("no particular solution is known for this source term")
-    return [(workshop.particular(derivation.particular), np.ones(1))]

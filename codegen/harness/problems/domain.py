@@ -92,6 +92,9 @@ class Domain:
             inside &= self.section.depth(points[:, self.section.axes]) >= -slack * self.section.size
         return inside
 
+    def describe(self, point: np.ndarray) -> str:
+        return ", ".join(f"{name} = {value:.4g}" for name, value in zip(self.coords, point, strict=True))
+
     def where(self, values: Mapping[int, float]) -> tuple[Piece, ...]:
         """The pieces on which some coordinates have these values. Faces that lie there stand for the whole plane."""
         label = "at " + ", ".join(f"{self.coords[axis]} = {value:g}" for axis, value in values.items())

@@ -24,7 +24,6 @@ from derive.errors import Error
 
 SHORT = 1e-2
 """Without a tolerance, an estimated error above this is a failure."""
-EXACT_EXPANSION = 1e-8
 _DATA_SLACK = 1e-4
 """Coordinates in a table are rounded, so points on the boundary may seem just outside."""
 
@@ -64,9 +63,10 @@ def fit_by_collocation(workshop: Workshop, observations: Observations, seed: int
 def _observations(problem: Problem) -> Observations:
     observations = read_observations(problem.operator, problem.data)
     if len(outside := observations.points[~problem.domain.contains(observations.points, _DATA_SLACK)]):
-        where = ", ".join(f"{name} = {value:g}" for name, value in zip(problem.domain.coords, outside[0], strict=True))
+        where = problem.domain.describe(outside[0])
         raise Error(
-            f"{len(outside)} rows of the data lie outside the domain, the first at {where}; widen the domain or remove them"
+            f"{len(outside)} rows of the data lie outside the domain, the first at {where}; "
+            "widen the domain or remove them"
         )
     return observations
 
@@ -83,7 +83,7 @@ def _trained(answer: Answer, tolerance: float | None) -> Fit:
         notes.insert(0, _shortfall(answer, tolerance))
         warnings.warn(notes[0], FallsShort, stacklevel=3)
     report = Report(
-        exact=proved and (known.share or 0) <= EXACT_EXPANSION,
+        exact=proved and known.is_exact,
         error=answer.error,
         residual=measure_residual(model, operator, task.watched),
         explains_data=answer.explains_data and not falls_short,
@@ -97,16 +97,13 @@ def _trained(answer: Answer, tolerance: float | None) -> Fit:
 def _method_notes(answer: Answer) -> list[str]:
     if answer.solution.derivation is None:
         return ["no exact family solves this problem, so the equation is enforced at points, by collocation"]
-    if (share := answer.solution.known.share) is not None:
-        return [f"the source is expanded in waves, with a relative error of {share:.1e}"]
-    return []
+    return list(answer.solution.known.notes)
 
 
 def _shortfall(answer: Answer, tolerance: float | None) -> str:
-    misfit, coords = answer.solution.outcome.best.misfit, answer.solution.task.problem.domain.coords
+    misfit, domain = answer.solution.outcome.best.misfit, answer.solution.task.problem.domain
     wanted = f"the tolerance of {tolerance:g}" if tolerance else "a usable answer"
-    worst = misfit.points[np.argmax(misfit.weighted)]
-    where = ", ".join(f"{name} = {value:.4g}" for name, value in zip(coords, worst, strict=True))
+    where = domain.describe(misfit.points[np.argmax(misfit.weighted)])
     return (
         f"the solution falls short of {wanted}: its estimated error is {answer.error:.1e}, and the misfit is largest "
         f"near {where}. The conditions may ask more than the equation allows, or the field may be too rough there"

@@ -13,7 +13,7 @@ from codegen.harness.solving.layout import Layout, Misfit
 from codegen.harness.solving.ridge import Ridge
 from codegen.harness.solving.task import Task
 
-LOOSE = 1e7
+LOOSE, _LOOSEST = 1e7, 1e100
 _LARGEST_NORM = 1e150
 
 
@@ -45,7 +45,7 @@ def attempt(task: Task, known: Known, layout: Layout) -> Attempt:
     if not (usable := np.maximum(held, seen) < _LARGEST_NORM).all():
         return attempt(task, known, replace(layout, layers=without_neurons(layout.layers, ~usable)))
     # Along one coordinate, a solution may rightly grow by many orders away from its conditions.
-    norms = np.maximum(held, seen * (1e-100 if task.watched.shape[1] == 1 else 1))
+    norms = np.maximum(held, seen * (1e-60 if task.watched.shape[1] == 1 else 1))
     ridge = Ridge.solve(matrix, wanted(rows, known), np.where(norms > 0, norms, 1))
     loosest = ridge.loosest(watched)
 
@@ -53,7 +53,12 @@ def attempt(task: Task, known: Known, layout: Layout) -> Attempt:
     images = matrix_of(fresh, basis) @ np.column_stack([ridge.amplitudes, loosest])
     misses = np.nan_to_num(abs(images[:, 0] - wanted(fresh, known)), nan=_LARGEST_NORM)
     misfit = Misfit(np.concatenate([np.empty_like(task.watched[:0]), *(part.points for part in fresh)]), misses)
-    cost = max(np.linalg.norm(images[:, 1]), np.linalg.norm(matrix @ loosest), 1 / _LARGEST_NORM)
+    cost = max(
+        np.linalg.norm(images[:, 1]),
+        np.linalg.norm(matrix @ loosest),
+        np.linalg.norm(watched @ loosest) / _LOOSEST,
+        1 / _LARGEST_NORM,
+    )
     given = known.jets(task.watched)[:, 0]
     field, bulk = ridge.amplitudes @ inside + given, abs(ridge.amplitudes) @ abs(inside) + abs(given)
     free = loosest / cost

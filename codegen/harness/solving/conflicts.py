@@ -38,9 +38,7 @@ def _check(task: Task, nodes: Nodes, conditions: Sequence[Condition]) -> None:
         guilty = [
             f"`{c.text}`" for c, miss in zip(conditions, misses[worst], strict=True) if miss > 1e-6 * misses.max()
         ]
-        where = ", ".join(
-            f"{x} = {v:.4g}" for x, v in zip(task.problem.domain.coords, nodes.points[worst], strict=True)
-        )
+        where = task.problem.domain.describe(nodes.points[worst])
         raise Error(
             f"the conditions {' and '.join(guilty)} conflict: they give different values on the same piece of the "
             f"boundary, as at {where}; remove one, or name the sides one by one, such as `at x = 0`"

@@ -21,7 +21,7 @@ def _advice(outcome: Outcome) -> str:
     if missing := _missing_start(task):
         return missing
     if np.linalg.norm(field - field.mean(axis=0)) < _FLAT * np.linalg.norm(field):
-        where = ", ".join(f"{x} = {v:.3g}" for x, v in zip(operator.coords, task.watched[0], strict=True))
+        where = task.problem.domain.describe(task.watched[0])
         return f"any constant can be added to {name}; add its value at one point, such as `{name} = 0 at {where}`"
     if bare := _bare_faces(task):
         return (

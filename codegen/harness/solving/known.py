@@ -7,7 +7,10 @@ import numpy as np
 
 from codegen.harness.basis import Block
 from codegen.harness.rows import Rows
+from codegen.harness.solving.layout import Layout
 from derive.operator import Orders
+
+EXACT_EXPANSION = 1e-8
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,17 @@ class Known:
     """What an expansion leaves of the sources, in units of the field."""
     share: float | None = None
     """The same, relative to the sources; None for a formula."""
+    layout: Layout | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return (self.share or 0) <= EXACT_EXPANSION
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.share is None:
+            return ()
+        return (f"the source is expanded in waves on the domain, with a relative error of {self.share:.1e}",)
 
     def jets(self, points: np.ndarray, orders: Orders = ()) -> np.ndarray:
         fields = (amplitudes @ block.jets(points, orders) for block, amplitudes in self.parts)

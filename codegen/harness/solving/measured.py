@@ -87,7 +87,7 @@ def _regression(solution: Solution, layout: Layout, observations: Observations) 
     basis, rows = basis_of(layout.layers, task.workshop), task.rows(layout)
     matrix, values = matrix_of(rows, basis), wanted(rows, solution.known)
     seen = np.linalg.norm(basis.jets(task.watched) / task.scales.sizes, axis=(0, 2)) / len(task.watched) ** 0.5
-    norms = np.maximum(np.maximum(seen, np.linalg.norm(matrix, axis=0)), np.finfo(float).tiny)
+    norms = np.where(seen > 0, np.maximum(seen, np.linalg.norm(matrix, axis=0)), 1)
     padding = np.zeros((len(basis), len(basis)))
     held = Spectrum.of(np.concatenate([matrix / norms, padding]), np.concatenate([values, padding[0]]))
     start = held.at(_FIRMNESS).mean / norms

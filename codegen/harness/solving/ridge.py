@@ -43,6 +43,7 @@ class Ridge:
         direction = np.random.default_rng(0).normal(size=len(self.norms))
         for _ in range(_POWER_STEPS):
             image = scaled @ solve_triangular(self.triangle, direction, check_finite=False)
+            image /= abs(image).max() or 1
             direction = solve_triangular(self.triangle, (image.conj() @ scaled).conj(), trans="C", check_finite=False)
             direction /= np.linalg.norm(direction) or 1
         return solve_triangular(self.triangle, direction, check_finite=False) / self.norms

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import sympy
 
-from codegen.harness.solving.known import Known
+from codegen.harness.solving.attempt import attempt
+from codegen.harness.solving.known import EXACT_EXPANSION, Known
 from codegen.harness.solving.race import race
 from codegen.harness.solving.strategies.free_waves import collocations
 from codegen.harness.solving.task import Task
@@ -20,15 +21,25 @@ def answer_sources(task: Task) -> Known:
     nothing = Known(len(operator.unknowns))
     if operator.is_homogeneous:
         return nothing
-    size = _source_size(task)
     if (formula := particular_solution(operator, _centre(task))) is not None:
         known = replace(nothing, parts=[(task.workshop.particular(formula), np.ones(1))])
-        if abs(known.jets(task.watched) / task.scales.sizes).max() <= _CANCELLATION * size * task.spans.max():
+        if (
+            abs(known.jets(task.watched) / task.scales.sizes).max()
+            <= _CANCELLATION * _source_size(task) * task.spans.max()
+        ):
             return known
-    free = replace(task, problem=replace(task.problem, conditions=()))
-    best = race(free, nothing, collocations(free), expanding=size).best
+    return expansion(task, None)
+
+
+def expansion(task: Task, earlier: Known | None) -> Known:
+    """In the waves of an `earlier` expansion of a like source if they will do, or else in as many as it takes."""
+    free, size = replace(task, problem=replace(task.problem, conditions=())), _source_size(task)
+    nothing = Known(len(task.scales.sizes))
+    best = attempt(free, nothing, earlier.layout) if earlier and earlier.layout else None
+    if not (earlier and best) or best.misfit.norm / size > max(EXACT_EXPANSION / 10, 10 * (earlier.share or 0)):
+        best = race(free, nothing, collocations(free), expanding=size).best
     parts = list(zip(best.basis.blocks, best.basis.split(best.amplitudes), strict=True))
-    return replace(nothing, parts=parts, misfit=best.misfit.norm * task.spans.max(), share=best.misfit.norm / size)
+    return Known(nothing.unknowns, parts, best.misfit.norm * task.spans.max(), best.misfit.norm / size, best.layout)
 
 
 def _source_size(task: Task) -> float:

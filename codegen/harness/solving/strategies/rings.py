@@ -108,7 +108,7 @@ def _tip(point: np.ndarray, sides: Sequence[_Side], frame: Frame) -> _Tip | None
     touching = [(side, place) for side in sides if (place := side.piece.locate(point)) is not None]
     if not touching:
         return None
-    (first, start), (second, end) = touching[0], touching[-1]
+    (first, _), (second, end) = touching[0], touching[-1]
     normals = np.concatenate([frame.surface(s.piece.at(np.array([p])))[1] for s, p in (touching[0], touching[-1])])
     image = frame.rounded(point[None])[0]
     onward = second.trace[1 if end < 0.5 else -2] - image
