@@ -50,7 +50,7 @@ def _grid(domain: Domain) -> tuple[np.ndarray, str]:
     count = _PIXELS if len(domain.coords) > 1 else 12 * _PIXELS
     lines = [np.linspace(*span, count) for span in domain.box[:2]]
     held = {k: span[1] if k == domain.time_axis else np.mean(span) for k, span in enumerate(domain.box) if k > 1}
-    grids = np.meshgrid(*lines, *([value] for value in held.values()))
+    grids: tuple[np.ndarray, ...] = np.meshgrid(*lines, *([value] for value in held.values()))
     cut = ", ".join(f"{domain.coords[k]} = {value:g}" for k, value in held.items())
     return np.column_stack([grid.ravel() for grid in grids]), cut and f" at {cut}"
 

@@ -63,7 +63,7 @@ def _shape(table: Any, params: Mapping[str, Any]) -> Shape:
         case {"ball": {"radius": radius, **rest}} if len(table) == 1 and set(rest) in ({"center"}, {"centre"}):
             if (size := real_number(radius, params)) <= 0:
                 raise Error(f"a ball's radius must be positive, not {radius}")
-            return Ball(_point(*rest.values(), params), size)
+            return Ball(_point(next(iter(rest.values())), params), size)
     raise Error(f"{_SHAPE_HELP}, not {table!r:.200}")
 
 

@@ -63,6 +63,6 @@ def _bare_faces(task: Task) -> list[str]:
 
     domain = task.problem.domain
     covered = {key(piece) for _, piece in task.places}
-    seams = [c.period.argmax() for c in task.problem.conditions if c.period is not None]
+    seams = [int(c.period.argmax()) for c in task.problem.conditions if c.period is not None]
     covered |= {key(end) for axis in seams for end in domain.ends(axis)}
     return list(dict.fromkeys(face.label for face in domain.boundary if key(face) not in covered))

@@ -24,7 +24,9 @@ def kinks_of(problem: Problem) -> np.ndarray:
         for point in _crossings(switch, condition, piece)
     ]
     points = np.array(found).reshape(-1, len(problem.domain.coords))
-    _, distinct = np.unique(np.round((points - problem.domain.low) / problem.domain.extent, 10), 1, axis=0)
+    _, distinct = np.unique(
+        np.round((points - problem.domain.low) / problem.domain.extent, 10), return_index=True, axis=0
+    )
     return points[distinct[:MOST_KINKS]]
 
 

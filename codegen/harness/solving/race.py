@@ -15,7 +15,9 @@ from codegen.harness.solving.task import Task
 
 ROUNDING = 1e-13
 MAX_WIDTH, _WIDE = 2600, 400
-_BUDGET = 6e7
+_SPECIAL_COST = 12
+"""Of a special function, beside an exponential."""
+_BUDGET = 5e7
 """In rows times neurons, with each weighted by what it costs to evaluate and to factor."""
 _PATIENCE = 1e7
 """The goal rises with the work done, since the last digits cost most. After this much, ten will do."""
@@ -50,7 +52,13 @@ class _Runner:
             return 0.0
         last, width = self.attempts[-1], self.layout.width
         rows = len(last.misfit.weighted) * width / last.layout.width
-        return rows * width * (1 + width / _WIDE) * (3 if np.iscomplexobj(last.amplitudes) else 1)
+        special = any(layer.family.kind == "separable" for layer in self.layout.layers)
+        return (
+            rows
+            * width
+            * ((_SPECIAL_COST if special else 1) + width / _WIDE)
+            * (3 if np.iscomplexobj(last.amplitudes) else 1)
+        )
 
     def record(self, attempt: Attempt) -> None:
         self.attempts.append(attempt)

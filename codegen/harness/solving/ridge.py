@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import get_lapack_funcs, solve_triangular
 
 DAMPING = 2e-15
+_TAME = 1e4
 _BLOCK = 32
 _POWER_STEPS = 6
 _MODES = 8
@@ -25,13 +26,9 @@ class Ridge:
         joined = np.zeros((max(len(matrix), count + 1), count + 1), np.result_type(matrix, values), order="F")
         np.divide(matrix, norms, out=joined[: len(matrix), :count])
         joined[: len(matrix), count] = values
-        factor, append = get_lapack_funcs(("geqrt", "tpqrt"), (joined,))
-        block = min(_BLOCK, count + 1)
-        upper = np.triu(factor(block, joined, overwrite_a=True)[0][: count + 1])
-        damping = np.diag(np.append(np.full(count, DAMPING), 0)).astype(joined.dtype)
-        upper = append(count + 1, block, upper, damping)[0]
-        triangle = np.asfortranarray(upper[:count, :count])
-        return cls(triangle, norms, solve_triangular(triangle, upper[:count, count], check_finite=False) / norms)
+        factor = get_lapack_funcs("geqrt", (joined,))
+        upper = _damped(np.triu(factor(min(_BLOCK, count + 1), joined, overwrite_a=True)[0][: count + 1]), DAMPING)
+        return cls(np.asfortranarray(upper[:count, :count]), norms, _tame_solution(upper) / norms)
 
     def doubts(self) -> np.ndarray:
         noise = np.random.default_rng(0).normal(size=(len(self.norms), _MODES))
@@ -47,3 +44,23 @@ class Ridge:
             direction = solve_triangular(self.triangle, (image.conj() @ scaled).conj(), trans="C", check_finite=False)
             direction /= np.linalg.norm(direction) or 1
         return solve_triangular(self.triangle, direction, check_finite=False) / self.norms
+
+
+def _damped(upper: np.ndarray, damping: float) -> np.ndarray:
+    """`upper` has the values in its last column, and so the length of the misfit in its last entry."""
+    rows = np.diag(np.append(np.full(len(upper) - 1, damping), 0)).astype(upper.dtype)
+    return get_lapack_funcs("tpqrt", (upper,))(len(upper), min(_BLOCK, len(upper)), upper, rows)[0]
+
+
+def _tame_solution(upper: np.ndarray) -> np.ndarray:
+    """Huge amplitudes cancel with a loss of digits, so they are damped further if that costs little of the fit."""
+    solution, misfit = _solution(upper), abs(upper[-1, -1])
+    limit = _TAME * np.linalg.norm(upper[:, -1])
+    if np.linalg.norm(solution) > limit and misfit / limit > DAMPING:
+        firmer = _damped(upper, misfit / limit)
+        return _solution(firmer) if abs(firmer[-1, -1]) < 3 * misfit else solution
+    return solution
+
+
+def _solution(upper: np.ndarray) -> np.ndarray:
+    return solve_triangular(upper[:-1, :-1], upper[:-1, -1], check_finite=False)

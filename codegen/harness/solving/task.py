@@ -74,6 +74,12 @@ class Task:
         return [(condition, piece) for condition in self.problem.conditions for piece in condition.pieces]
 
     @cached_property
+    def sides(self) -> list[tuple[Condition, Piece]]:
+        """The places that run along time."""
+        time = self.problem.domain.time_axis
+        return [(condition, piece) for condition, piece in self.places if piece.line and piece.line.axes == (time,)]
+
+    @cached_property
     def data_size(self) -> float:
         """Of the conditions' right sides, in units of the field."""
         return float(np.linalg.norm([np.linalg.norm(part.weights * part.values) for part in self.rows(Layout(()))]))

@@ -9,6 +9,7 @@ from codegen.harness.solving.strategies.modes import modes
 from codegen.harness.solving.strategies.pulses import pulses
 from codegen.harness.solving.strategies.rings import rings
 from codegen.harness.solving.strategies.shells import shells
+from codegen.harness.solving.strategies.standing import standing_waves
 from codegen.harness.solving.task import Task
 from derive.family import Family
 
@@ -26,7 +27,8 @@ def strategies_for(task: Task, families: Sequence[Family]) -> list[Strategy]:
         around = rings if len(task.spans) == 2 else shells
         return [around(task, steady, fixed), *plain, lattices(task, completed, fixed, 1)]
     general = [lattices(task, completed, fixed, 2)] if waves else []
-    tuned = [modes(task, waves, fixed), lattices(task, primary, fixed, 1), pulses(task, causal, completed, fixed)]
+    tuned = [modes(task, waves, fixed), standing_waves(task, primary, fixed)]
+    tuned += [lattices(task, primary, fixed, 1), pulses(task, causal, completed, fixed)]
     # Along a characteristic, the domain is longer by the distance that a wave travels.
     travel = 1 + task.spans.max() / task.spans.min()
     tuned += [lattices(task, primary, fixed, travel)] if completed != primary or travel > 2.5 else []

@@ -7,7 +7,7 @@ import sympy
 from codegen.harness.solving.layout import Strategy
 from codegen.harness.solving.strategies.lattices import lattices
 from codegen.harness.solving.task import Task
-from derive.family import Family
+from derive.family import Family, Part
 from derive.operator import Operator
 from derive.rules.constant.sheets import free_frequencies
 
@@ -20,7 +20,7 @@ def free_waves(operator: Operator) -> Family:
     weights = free_frequencies(operator, "w", range(len(operator.coords)))
     profiles = tuple(tuple(row) for row in sympy.eye(len(operator.unknowns)).tolist())
     rates = tuple(sympy.I * weight.symbol for weight in weights)
-    part = "whole" if operator.is_complex else "both"
+    part: Part = "whole" if operator.is_complex else "both"
     return Family("free waves", "exponential", operator.variables, profiles, rates, weights, part, group="free waves")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtri
+from sympy import Symbol
 
 from codegen.harness.problems.mesh import Focus
 from codegen.harness.solving.layers import Layer
@@ -19,7 +20,7 @@ NODES_PER_RADIAN = 0.8
 
 
 def widths(task: Task) -> Iterator[int]:
-    width = 24 * len(task.spans) * len(task.scales.sizes)
+    width = 24.0 * len(task.spans) * len(task.scales.sizes)
     while True:
         yield round(width)
         width *= GROWTH
@@ -66,7 +67,7 @@ def even_shares(count: int, dimension: int) -> np.ndarray:
     return (np.arange(count)[:, None] + 0.5) * steps % 1
 
 
-def _weights(weight: Weight, column: np.ndarray, lengths: dict) -> np.ndarray:
+def _weights(weight: Weight, column: np.ndarray, lengths: dict[Symbol, float]) -> np.ndarray:
     prior = weight.prior
     if isinstance(prior, Uniform):
         low, high = (float(end.xreplace(lengths)) for end in (prior.low, prior.high))
@@ -103,7 +104,8 @@ def _is_mirrored(task: Task, family: Family) -> bool:
     signs = np.array([-1 if weight.is_frequency else 1 for weight in family.weights])
     weights = np.random.default_rng(0).uniform(0.5, 1, len(signs)) / task.problem.domain.extent.max()
     pair = task.workshop.placed(family, np.stack([weights, signs * weights])).jets(task.watched[:8])
-    return not np.iscomplexobj(pair) and np.allclose(*np.split(abs(pair), 2, axis=1), 1e-9, 0)
+    here, there = np.split(abs(pair), 2, axis=1)
+    return not np.iscomplexobj(pair) and np.allclose(here, there, rtol=1e-9, atol=0)
 
 
 def _rates(task: Task, layer: Layer) -> np.ndarray:

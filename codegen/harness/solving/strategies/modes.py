@@ -8,13 +8,13 @@ import numpy as np
 import sympy
 from numpy.polynomial import polynomial
 
-from codegen.harness.problems import Condition, Piece
 from codegen.harness.solving.layers import Layer
 from codegen.harness.solving.layout import Strategy
 from codegen.harness.solving.strategies.lattices import lattice, resolving, widths
 from codegen.harness.solving.task import Task
 from derive.exponential_sums import NotExponential, exponential_sum
 from derive.family import Family
+from derive.operator import Term
 
 _NEWTON_STEPS = 25
 _SAME = 1e-7
@@ -70,18 +70,17 @@ def modes(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> S
         return
     if not operator.has_constant_coefficients or not (strip := _strip(task, 1 - domain.time_axis)):
         return
-    drives = _drives(task)
+    drives = _drives(task, operator.variables[domain.time_axis])
     helpers = [family for family in families if family.group == "boundary waves"] if drives is None else []
     for width in widths(task):
         s = np.concatenate([strip.eigenvalues(width // (4 * len(strip.ends))), drives or []])
-        layers = [_tuned(task, family, strip, s) for family in tunable]
+        layers = [_tuned(task, family, strip, s, domain.time_axis) for family in tunable]
         layers += [lattice(task, family, width // len(helpers), 1) for family in helpers]
         yield resolving(task, (*fixed, *(layer for layer in layers if layer.width)))
 
 
-def _tuned(task: Task, family: Family, strip: _Strip, s: np.ndarray) -> Layer:
+def _tuned(task: Task, family: Family, strip: _Strip, s: np.ndarray, time: int) -> Layer:
     """The family's neurons whose time rate is among `s`. Its weights are the imaginary and real rate along space."""
-    time = task.problem.domain.time_axis
     z = strip.space_rates(s).ravel()
     layer = Layer.of(family, np.column_stack([z.imag, z.real]))
     rates, wanted = layer.rates, s.repeat(len(strip.ends) * (family.root.degree if family.root else 1))
@@ -96,7 +95,7 @@ def _tuned(task: Task, family: Family, strip: _Strip, s: np.ndarray) -> Layer:
 def _strip(task: Task, space: int) -> _Strip | None:
     domain = task.problem.domain
     symbol, ends = _symbol(task.problem.operator.rows[0].terms, space, {}), []
-    for condition, piece in _on_sides(task):
+    for condition, piece in task.sides:
         node = piece.at(np.zeros(1))
         known = {
             condition.variables[space]: node.points[0, space],
@@ -111,16 +110,10 @@ def _strip(task: Task, space: int) -> _Strip | None:
     return _Strip(symbol, ends, domain.extent[space]) if solvable else None
 
 
-def _on_sides(task: Task) -> list[tuple[Condition, Piece]]:
-    time = task.problem.domain.time_axis
-    return [(condition, piece) for condition, piece in task.places if piece.line and piece.line.axes == (time,)]
-
-
-def _drives(task: Task) -> list[complex] | None:
+def _drives(task: Task, time: sympy.Symbol) -> list[complex] | None:
     """The time rates in the sources and in the conditions on the sides."""
     operator = task.problem.operator
-    time = operator.variables[task.problem.domain.time_axis]
-    drives = [*operator.sources, *(condition.equation.source for condition, _ in _on_sides(task))]
+    drives = [*operator.sources, *(condition.equation.source for condition, _ in task.sides)]
     try:
         slopes = {exponent.diff(time) for drive in drives for exponent in exponential_sum(drive, [time])}
     except NotExponential:
@@ -132,7 +125,7 @@ def _drives(task: Task) -> list[complex] | None:
     )
 
 
-def _symbol(terms: Sequence, space: int, values: dict) -> np.ndarray:
+def _symbol(terms: Sequence[Term], space: int, values: dict[sympy.Symbol, float]) -> np.ndarray:
     table = np.zeros(np.max([(term.orders[space], term.orders[1 - space]) for term in terms], axis=0) + 1, complex)
     for term in terms:
         table[term.orders[space], term.orders[1 - space]] = complex(term.coefficient.xreplace(values))

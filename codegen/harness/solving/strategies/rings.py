@@ -32,6 +32,10 @@ class _Side:
     spacing: float = math.inf
 
     @property
+    def is_closed(self) -> bool:
+        return bool(self.piece.line and self.piece.line.is_closed)
+
+    @property
     def arclength(self) -> np.ndarray:
         return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(self.trace, axis=0), axis=1))])
 
@@ -87,7 +91,7 @@ def rings(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> S
     boundary, size = KDTree(outline), np.ptp(outline, axis=0)
     wavelength = math.tau * np.max(size / (2 * task.spans))
     for side in sides:
-        evenly = min(2 * size.sum() / _FIRST_COUNT, side.arclength[-1] / (16 if side.piece.line.is_closed else 2))
+        evenly = min(2 * size.sum() / _FIRST_COUNT, side.arclength[-1] / (16 if side.is_closed else 2))
         side.spacing = max(min(evenly, wavelength / 3), size.sum() / 400)
     monopoles = [family for family in families if family.group == families[0].group]
     previous = math.inf

@@ -14,7 +14,7 @@ from codegen.harness.solving.strategies.lattices import even_shares, widths
 from codegen.harness.solving.task import Task
 from derive.family import Family
 
-_DECAY = 20.0
+_DECAY = 30.0
 """The highest harmonic that a shell can tell apart fades by exp(-_DECAY) on its way to the boundary."""
 _SURFACE_POINTS = 1500
 
@@ -26,11 +26,7 @@ def shells(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> 
     surface = np.concatenate([frame.rounded(Nodes.joined(faces).points), frame.rounded(domain.corners)])
     centre, half = (surface.max(axis=0) + surface.min(axis=0)) / 2, np.ptp(surface, axis=0) / 2
     half *= np.linalg.norm((surface - centre) / half, axis=1).max()
-    hollow = [
-        face
-        for face, nodes in zip(domain.faces, faces, strict=True)
-        if np.isfinite(clearance(*(part[:32] for part in frame.surface(nodes)), surface)).any()
-    ]
+    hollow = [face for face in domain.faces if _is_hollow(frame, face.sample(32, generator), surface)]
     monopoles = [family for family in families if family.group == families[0].group]
     for width in widths(task):
         count = 2 * width // sum(family.neurons_per_draw for family in monopoles) // (2 if hollow else 1)
@@ -45,10 +41,16 @@ def shells(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> 
         yield Layout((*fixed, *layers), 4 / task.scales.lengths)
 
 
+def _is_hollow(frame: Frame, nodes: Nodes, surface: np.ndarray) -> bool:
+    """Whether a face looks out on more of the boundary, so that the shell cannot reach it."""
+    feet, normals = frame.surface(nodes)
+    return bool(np.isfinite(clearance(feet, normals, surface)).any())
+
+
 def _gap(count: int, dimension: int) -> float:
     """The logarithm of the ratio of radii."""
     degree = (count * math.factorial(dimension - 1) / 2) ** (1 / (dimension - 1))
-    return min(_DECAY / degree, 2.0)
+    return min(_DECAY / degree, 2.5)
 
 
 def _directions(count: int, dimension: int) -> np.ndarray:
