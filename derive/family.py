@@ -15,6 +15,9 @@ from derive.priors import Position, Weight
 Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
 Part = Literal["whole", "real", "both"]
 
+MERGING = "merging modes"
+"""The group of finite families that span the primary ones again, and stay independent where two roots merge."""
+
 
 @dataclass(frozen=True)
 class Root:

@@ -103,7 +103,7 @@ def _module(dotted: str) -> dict[str, _Definition]:
     imported = [pair for node in nodes for pair in _imports(node)]
     borrowed = {name for name, (module, _) in imported if module.startswith(PACKAGES)}
     local = borrowed | {name for node in nodes for name in _defined(node)}
-    definitions = {}
+    definitions: dict[str, _Definition] = {}
     for node, following in zip(nodes, [*nodes[1:], None], strict=True):
         if names := _defined(node):
             first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))

@@ -36,7 +36,7 @@ class Block:
     @property
     def weights(self) -> np.ndarray:
         """The inner weights, (draws, weights); positions count from the centre of the domain."""
-        return torch.stack(self.layer.inner(), -1).detach().cpu().numpy()
+        return torch.stack(list(self.layer.inner()), -1).detach().cpu().numpy()
 
     def jets(self, points: np.ndarray, orders: Orders = ()) -> np.ndarray:
         """The neurons or one of their derivatives: (n, neurons, unknowns)."""
@@ -188,7 +188,7 @@ class Workshop:
         """
         parts = [*zip(basis.blocks, basis.split(amplitudes), strict=False), *fixed]
         is_complex = self.operator.is_complex or any(np.iscomplexobj(values) for _, values in parts)
-        state = {}
+        state: dict[str, np.ndarray] = {}
         for k, (block, values) in enumerate(parts):
             tensors = {name: tensor.cpu().numpy() for name, tensor in block.layer.state_dict().items()}
             tensors["amplitudes"] = _in_parts(values, is_complex)

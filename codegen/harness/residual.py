@@ -27,7 +27,7 @@ def measure_residual(model: nn.Module, operator: Operator, points: np.ndarray) -
                 slope = partial_derivative(field[:, unknown], _path(coords, orders), keep_graph=False)
                 terms.append(coefficient * slope.cpu().numpy())
             total += abs(sum(terms)) ** 2
-            size += sum(map(abs, terms)) ** 2
+            size += np.abs(terms).sum(0) ** 2
     regular = np.isfinite(size)  # A coefficient may be singular on an axis.
     return float(np.sqrt(total[regular].sum() / size[regular].sum())) if size[regular].any() else 0.0
 

@@ -79,7 +79,7 @@ class Fit:
         return (normal @ [1, 1j] / np.sqrt(2) if parts == 2 else normal[..., 0]).T
 
     def _inputs(self, points: Any) -> torch.Tensor:
-        array = np.require(as_points(points, self.operator.coords), requirements="CW")
+        array = np.require(as_points(points, self.operator.coords), requirements=["C", "W"])
         return torch.from_numpy(array).to(next(self.model.buffers()))
 
     def __repr__(self) -> str:

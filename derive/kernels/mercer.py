@@ -60,7 +60,8 @@ def activation(operator: Operator, family: Family) -> Activation:
 def _family_kernel(operator: Operator, family: Family) -> sympy.Matrix:
     if family.closed_kernel:
         closed = family.closed_kernel()
-        return closed if isinstance(closed, sympy.MatrixBase) else sympy.Matrix([[closed]])
+        matrix = closed if isinstance(closed, sympy.MatrixBase) else sympy.Matrix([[closed]])
+        return matrix.applyfunc(_with_mirror_image) if family.part == "both" and not family.is_finite else matrix
     second = dict(zip(operator.variables, operator.primed, strict=True))
     size = len(operator.unknowns)
     products = sympy.zeros(size, size)
@@ -70,6 +71,11 @@ def _family_kernel(operator: Operator, family: Family) -> sympy.Matrix:
             twins = [conjugate(entry) for entry in twins]
         products += sympy.Matrix(neuron) * sympy.Matrix(twins).T
     return products.applyfunc(lambda entry: _expectation(family, entry))
+
+
+def _with_mirror_image(kernel: Expr) -> Expr:
+    """The real part, as a sum that stays analytic: waves that run one way only have a complex kernel."""
+    return kernel / 2 + kernel.xreplace({sympy.I: -sympy.I}) / 2 if kernel.has(sympy.I) else kernel
 
 
 def _expectation(family: Family, product: Expr) -> Expr:

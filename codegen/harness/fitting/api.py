@@ -14,6 +14,7 @@ from codegen.harness.fitting.assessment import finish
 from codegen.harness.fitting.estimate import Progress
 from codegen.harness.fitting.forcing import Forcing
 from codegen.harness.fitting.observations import Observations, read_observations
+from codegen.harness.fitting.sparse import FewNeurons
 from codegen.harness.fitting.trial import Task
 from codegen.harness.fitting.units import in_natural_units
 from codegen.harness.learning.errors import findings
@@ -65,9 +66,23 @@ def fit(
         return forcing.reported(
             _first_adequate(_with_coefficients(task, d, wanted, observations, shuffled, progress) for d in derivations)
         )
-    derivation, trial = estimate.first_adequate(task, derivations, shuffled, progress)
-    found = estimate.sparse(task, derivation, trial, shuffled) or estimate.on_all_rows(task, trial, shuffled, progress)
-    return forcing.reported(finish(task, derivation, found, observations, shuffled))
+    return forcing.reported(_with_known_law(task, derivations, observations, shuffled, progress))
+
+
+def _with_known_law(
+    task: Task,
+    derivations: Sequence[Derivation],
+    observations: Observations,
+    shuffled: Observations,
+    progress: Progress,
+) -> Fit:
+    derivation = derivations[0]
+    few = FewNeurons(task, derivation, shuffled)
+    if not (found := few.if_exact()):
+        derivation, trial = estimate.first_adequate(task, derivations, shuffled, progress)
+        few = few if derivation is few.derivation else FewNeurons(task, derivation, shuffled)
+        found = few.if_better(trial) or estimate.on_all_rows(task, trial, shuffled, progress)
+    return finish(task, derivation, found, observations, shuffled)
 
 
 def _first_adequate(fits: Iterator[Fit]) -> Fit:
@@ -96,7 +111,7 @@ def _with_coefficients(
     modes = ((point.units[:, None] * result.spread)[order], slopes.amplitudes @ result.spread)
     found = estimate.on_all_rows(point.task, point.trial, shuffled, progress)
     notes = result.notes
-    if step := grid_step(observations):
+    if step := grid_step(observations, wanted):
         notes += (f"the samples are {step:.4g} apart, so frequencies are taken below the limit of {np.pi / step:.4g}",)
     found = replace(found, coefficient_modes=modes if result.spread.size else None, notes=notes)
     return replace(

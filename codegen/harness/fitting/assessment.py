@@ -39,6 +39,7 @@ def finish(
     size = float(np.sqrt(np.mean(abs(trial.values) ** 2))) or np.inf
     # What the posterior cannot know: that the law leaves structure behind, or that it fails between tracks.
     error = max(error, structure * float(np.std(trial.values)) / size, (trial.held_out or 0) / size)
+    error = 1.0 if _is_unchecked(found) else error
     levels = found.noise * trial.observations.scales
     report = Report(
         exact=derivation.status == "proved",
@@ -60,8 +61,15 @@ def _warnings(structure: float, found: Estimate) -> Iterator[str]:
         yield f"the residuals hold structure that noise cannot explain, {structure:.0%} of the signal"
     if trial.held_out is not None:
         yield "the points follow tracks, so the model was chosen by leaving out patches of them"
-    if trial.design.is_finite and trial.observations.size <= len(found.basis):
-        yield f"{trial.observations.size} values are too few to check {len(found.basis)} amplitudes, or to find the noise"
+    if _is_unchecked(found):
+        yield "there are too few values to tell the field from noise; add values, or state the noise"
+
+
+def _is_unchecked(found: Estimate) -> bool:
+    observations = found.trial.observations
+    return observations.stated is None and observations.size <= (
+        len(found.basis) if found.trial.design.is_finite else 3
+    )
 
 
 def _expected_error(model: Any, observations: Observations, probes: np.ndarray) -> tuple[float, list[str]]:

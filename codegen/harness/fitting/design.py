@@ -25,6 +25,8 @@ class Design:
     tail: float = 2.0
     stretch: tuple[float, ...] = ()
     """A factor on the bandwidth along each coordinate."""
+    hollows: tuple[tuple[float, ...], ...] = ()
+    """Holes in the data that get sources too: each a centre and a radius, in half extents from the middle."""
 
     @property
     def is_finite(self) -> bool:
@@ -37,6 +39,10 @@ class Design:
     @property
     def has_scale(self) -> bool:
         return self.has_taper or any(family.has_positions for family in self.families)
+
+    @property
+    def can_fill_hollows(self) -> bool:
+        return any(map(_may_lie_anywhere, self.families))
 
     def blocks(self, workshop: Workshop, seed: int) -> list[Block]:
         """The open-ended families share the width, with little for the primary ones where they only assist."""
@@ -54,6 +60,21 @@ class Design:
         reach = workshop.frame(family)[1]
         stretch = np.array(self.stretch if len(self.stretch) == len(reach) else 1.0)
         lengths = reach / (self.bandwidth * stretch) * (_SOURCE_DISTANCE if family.has_positions else 1)
+        if self.hollows and _may_lie_anywhere(family):
+            return workshop.placed(family, self._around_hollows(draws.standard) * reach, normalise=True)
         block = workshop.drawn(family, draws.standard, lengths)
         block.rescale(np.exp(-self.depth * draws.roughness**self.tail))
         return block
+
+    def _around_hollows(self, directions: np.ndarray) -> np.ndarray:
+        """Positions on a sphere around the data and on one in each hollow; more bandwidth brings them closer."""
+        closeness = self.bandwidth / (self.bandwidth + _SOURCE_DISTANCE)
+        spheres = np.array(
+            [(*np.zeros(directions.shape[1]), np.sqrt(directions.shape[1]) / closeness**2), *self.hollows]
+        )
+        chosen = spheres[np.arange(len(directions)) * len(spheres) // len(directions)]
+        return chosen[:, :-1] + closeness * chosen[:, -1:] * directions
+
+
+def _may_lie_anywhere(family: Family) -> bool:
+    return family.has_positions and family.causal is None and family.chart is None

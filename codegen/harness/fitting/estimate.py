@@ -1,4 +1,4 @@
-"""From shuffled observations to amplitudes: the dense design, its sparse rivals, and the pass over all rows."""
+"""From shuffled observations to amplitudes: the dense design, its noise levels, and the pass over all rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,21 +10,16 @@ from codegen.harness.basis import Basis
 from codegen.harness.fitting import noise
 from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.selection import MOST_ROWS, climb, select
-from codegen.harness.fitting.sparse import Pursuit
 from codegen.harness.fitting.streaming import stream
 from codegen.harness.fitting.trial import Task, Trial
-from codegen.harness.fitting.units import has_unseen_neurons
 from codegen.harness.fitting.validation import find_tracks, validated
 from codegen.harness.linear import Posterior
-from derive import Derivation, Error, Family
+from derive import Derivation, Error
 
 Progress = Callable[[str, float], None]
 
-PURSUIT_ROWS, MOST_SPARSE_ROWS = 600, 50_000
-_DECISIVE = 10.0
+DECISIVE = 10.0
 """A difference in log evidence that leaves no doubt."""
-_CAUTION = 0.25
-"""For each row, the further evidence that a few neurons need: their error bars ignore waves hidden by the noise."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ def first_adequate(
     best = derivations[0], dense(task, derivations[0], shuffled, progress)
     for derivation in derivations[1:] if best[1].misfit > 1e-10 else ():
         rival = dense(task, derivation, shuffled, progress)
-        if task.attempt(rival.design, best[1].observations).score > best[1].posterior.evidence + _DECISIVE:
+        if task.attempt(rival.design, best[1].observations).score > best[1].posterior.evidence + DECISIVE:
             best = derivation, rival
     return best
 
@@ -65,37 +60,13 @@ def dense(task: Task, derivation: Derivation, shuffled: Observations, progress: 
 
 def reweighted(task: Task, trial: Trial, judge: Callable[[Trial], Trial] | None = None) -> Trial:
     first = trial.observations.scales
-    for _ in range(8):
+    for _ in range(8 if trial.matrix.size < 4e6 else 2):
         if (scales := noise.rescaled(trial)) is None:
             break
         trial = task.attempt(trial.design, replace(trial.observations, scales=scales), trial.posterior.is_blurred)
         trial = judge(trial) if judge else trial
     change = trial.observations.scales / first
     return climb(task, trial, judge) if change.max() > 5 * change.min() else trial
-
-
-def sparse(task: Task, derivation: Derivation, rival: Trial, shuffled: Observations) -> Estimate | None:
-    """A few waves or sources, if their evidence is decisively better than the dense design's."""
-    if rival.misfit < 1e-14 or rival.held_out is not None or shuffled.size > MOST_SPARSE_ROWS:
-        return None
-    few = rival.observations.first(PURSUIT_ROWS)
-    steady = [family for family in derivation.primary if family.is_finite] + _constants(derivation)
-    waves = [family for family in derivation.primary if not family.is_finite]
-    if any(has_unseen_neurons(family, shuffled) for family in waves):
-        return None  # Only the dense design can show how much these data leave free.
-    sources = [family for family in derivation.families if family.group == "sources" and family.has_positions]
-    best, least = None, rival.score + _DECISIVE + _CAUTION * min(rival.observations.size, PURSUIT_ROWS)
-    for families in filter(None, (waves, sources)):
-        atoms = Pursuit(task, families, steady, few).run(rival.misfit)
-        pursuit = Pursuit(task, families, steady, rival.observations)
-        trial = pursuit.trial(atoms := pursuit.refined(atoms, 2)) if any(len(some.weights) for some in atoms) else None
-        if trial and trial.score > least:
-            best, least = (families, atoms), trial.score
-    if best is None:
-        return None
-    pursuit = Pursuit(task, best[0], steady, replace(shuffled, scales=rival.observations.scales))
-    trial = pursuit.trial(atoms := pursuit.refined(best[1], 10))
-    return trial and Estimate(*pursuit.with_twins(atoms, trial), trial, trial.posterior.noise)
 
 
 def on_all_rows(task: Task, trial: Trial, shuffled: Observations, progress: Progress) -> Estimate:
@@ -117,11 +88,3 @@ def _with_stated_noise(posterior: Posterior, observations: Observations) -> Post
     rows = posterior.spectrum.rows
     is_contradicted = posterior.noise > 1 + 3 / np.sqrt(rows) and posterior.freedom < 0.9 * rows
     return posterior if observations.stated is None or is_contradicted else posterior.spectrum.best(noise=1.0)
-
-
-def _constants(derivation: Derivation) -> Sequence[Family]:
-    families = [family for family in derivation.families if family.group == "polynomials" and not family.primary]
-    kept = [tuple(p for p in f.profiles if not any(entry.has(*f.variables) for entry in p)) for f in families]
-    return [
-        replace(f, name="constants", profiles=profiles) for f, profiles in zip(families, kept, strict=True) if profiles
-    ]

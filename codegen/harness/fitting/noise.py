@@ -28,7 +28,7 @@ def column_noise(trial: Trial) -> np.ndarray:
 def rescaled(trial: Trial) -> np.ndarray | None:
     """Scales that give every column the same noise, or None if the present ones nearly do."""
     observations = trial.observations
-    if len(observations.columns) == 1 or observations.stated is not None or trial.misfit < 1e-10:
+    if len(observations.columns) == 1 or observations.stated is not None or trial.misfit < 1e-4:
         return None
     noise = column_noise(trial)
     noise = np.maximum(noise, _FINEST * noise.max())

@@ -28,7 +28,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Observations:
-    """`values` is (n, columns), NaN where a cell is empty. A row's weight is 1 / (its column's scale * its stated noise)."""
+    """`values` is (n, columns), with NaN for an empty cell. A row's weight is 1 / (scale * stated noise)."""
 
     points: np.ndarray
     columns: tuple[Column, ...]
@@ -107,8 +107,8 @@ def read_observations(operator: Operator, data: Any, noise: float | Mapping[str,
     sizes = np.nanstd(values, axis=0) + 1e-3 * abs(np.nanmean(values, axis=0))
     scales = np.where(sizes > 0, sizes, sizes.max() or 1.0) if stated is None else np.ones(len(columns))
     observations = Observations(points, tuple(columns), values, scales, stated, tuple(table.notes))
-    measured = observations.present.any(1)
-    return observations if measured.all() else observations.take(measured)
+    measured = np.flatnonzero(observations.present.any(1))
+    return observations if len(measured) == len(points) else observations.take(measured)
 
 
 def _canonical(operator: Operator, header: str) -> str | None:

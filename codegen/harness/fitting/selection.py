@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from codegen.harness.fitting.design import Design
+from codegen.harness.fitting.layout import Layout
 from codegen.harness.fitting.moves import MOST_WIDTH, moves, wider
 from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.trial import Task, Trial
 from derive import Derivation, Family
+from derive.family import MERGING
 
 FIRST_ROWS, MOST_ROWS, GROWTH = 256, 8000, 4
 FIRST_WIDTH = 160
@@ -34,9 +36,15 @@ def select(
     judge: Judge | None = None,
 ) -> Trial:
     """The best trial, on as many of the first points as the choice needs. `judge` may rescore the last climb."""
-    designs, contenders = candidates(derivation), []
+    designs = candidates(derivation)
+    contenders: list[Trial] = []
+    if polynomial := _if_polynomial(task, designs[0], shuffled):
+        return polynomial
     if shuffled.size > _MANY_ROWS:
         designs[1:] = [design for design in designs[1:] if design.families[0].kind == "exponential"]
+    around = [design for design in designs if design.can_fill_hollows]
+    if around and (hollows := Layout(shuffled.points).hollows()):
+        designs += [replace(design, hollows=hollows) for design in around]
     levels = list(_levels(shuffled))
     for k, observations in enumerate(levels):
         advance(k / len(levels))
@@ -52,9 +60,18 @@ def select(
     return contenders[0]
 
 
+def _if_polynomial(task: Task, design: Design, shuffled: Observations) -> Trial | None:
+    """Data that the finite families fit exactly need no waves."""
+    finite = tuple(family for family in design.families if family.is_finite)
+    if design.is_finite or not finite or shuffled.size < 2 * sum(family.size or 0 for family in finite):
+        return None
+    trial = task.attempt(Design(finite), shuffled.first(MOST_ROWS // 4))
+    return trial if trial.misfit < ROUNDING and trial.posterior.freedom > len(trial.basis) - 0.5 else None
+
+
 def candidates(derivation: Derivation) -> list[Design]:
     """The primary families alone, and with each other group. Dipoles and complex ridges span nothing new."""
-    always = tuple(family for family in derivation.families if family.is_finite)
+    always = tuple(family for family in derivation.families if family.is_finite and family.group != MERGING)
     primary = tuple(family for family in derivation.primary if not family.is_finite)
     groups: dict[str, tuple[Family, ...]] = {}
     for family in derivation.families:

@@ -1,4 +1,4 @@
-"""Validation by blocks. Along a track each point predicts the next, so evidence rewards models that fail between tracks."""
+"""Validation by patches. Along a track each point predicts the next, so evidence ignores failure between tracks."""
 
 from dataclasses import dataclass, replace
 
@@ -78,7 +78,7 @@ def validated(tracks: Tracks, trial: Trial) -> Trial:
 
 
 def _held_out_error(posterior: Posterior, left: np.ndarray, values: np.ndarray, patches: list[np.ndarray]) -> float:
-    """Each patch's residuals had it been left out are (1 - H)⁻¹ times those it has, for its block H of the hat matrix."""
+    """Leaving a patch out multiplies its residuals by (1 - H)⁻¹, for its block H of the hat matrix."""
     half = left * np.sqrt(posterior.resolved)
     residuals = values - half @ (half.conj().T @ values)
     total = 0.0

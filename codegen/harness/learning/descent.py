@@ -18,6 +18,7 @@ from codegen.harness.linear import realified, triangle
 UNSEEN = 1e-8
 """A combination of coefficients whose effect the amplitudes can undo to this share has no effect of its own."""
 _BLOCK_ROWS = 8192
+_NEAR_PEAK = 50.0
 _STEP = 1e-5
 """For central differences, as a share of each coefficient's unit."""
 _LEAST_UNIT = 1e-2
@@ -113,18 +114,16 @@ class Descent:
 
         for length in (1, 0.3, 0.08):
             if (moved := at(length)).trial.score > point.trial.score:
-                while (
-                    length >= 1
-                    and abs(length * step).max() < 0.5
-                    and moved.trial.score - point.trial.score > 0.75 * length * promise > 0.5
-                    and promise < 50
-                ):
-                    length *= 3
-                    if (further := at(length)).trial.score <= moved.trial.score:
-                        break
-                    moved = further
-                return moved
-        return point
+                break
+        else:
+            return point
+        # Near the peak, the prior's curvature can make Gauss-Newton steps far too short.
+        while length >= 1 and abs(length * step).max() < 0.5 and 1 < promise < _NEAR_PEAK:
+            is_straight = moved.trial.score - point.trial.score > 0.75 * length * promise
+            if not is_straight or (further := at(length := 3 * length)).trial.score <= moved.trial.score:
+                break
+            moved = further
+        return moved
 
     def _changes(self, point: Point, observations: Observations) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The derivatives of the matrix and of the targets by each coefficient, with the inner weights held."""

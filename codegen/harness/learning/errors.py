@@ -11,7 +11,10 @@ from codegen.harness.learning.wanted import Wanted
 
 _ROUNDING = 4 * np.finfo(float).eps
 _CONFOUNDED = 10.0
-"""A coefficient is confounded if not knowing the others widens its error so many times, to half its own size."""
+"""A coefficient is confounded if not knowing the others widens its error so many times.
+
+If one such has an error of half its size, the errors of all of them are too far from linear to be trusted.
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ def findings(wanted: Wanted, point: Point, slopes: Slopes) -> Findings:
     std = np.maximum(np.linalg.norm(spread, axis=1), _ROUNDING) * point.units
     alone = point.units / np.maximum(np.linalg.norm(slopes.jacobian, axis=0), 1e-300)
     is_lost = np.linalg.norm(right[~seen], axis=0) > 1e-3
-    is_vague = (std > abs(point.numbers) / 2) & (std > _CONFOUNDED * alone) & (std > 1e-6 * abs(point.first))
+    is_confounded = (std > _CONFOUNDED * alone) & (std > 1e-6 * abs(point.first))
+    is_vague = is_confounded & (is_confounded & (std > abs(point.numbers) / 2)).any()
     is_open = is_lost | is_vague
     names = np.array(wanted.names)
     notes = (

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from codegen.harness.basis import Block
 from codegen.harness.fitting import estimate, noise
 from codegen.harness.fitting.design import Design
 from codegen.harness.fitting.observations import Observations
@@ -15,6 +16,7 @@ from codegen.harness.learning.guesses import FASTEST, guesses, sampling_limit
 from codegen.harness.learning.wanted import Wanted
 from codegen.runtime.wave_layer import WaveLayer
 from derive import Derivation, Error
+from derive.family import MERGING
 
 _SMALLEST_WINDOW = 24
 _STARTS = 3
@@ -41,7 +43,18 @@ def find(
             or abs(point.numbers / np.where(before, before, 1) - 1).max() < 1e-13
         ):
             break
-    return _on_all_rows(descent, point, shuffled, progress)
+    return _on_all_rows(descent, _past_merging(descent, point, derivation), shuffled, progress)
+
+
+def _past_merging(descent: Descent, point: Point, derivation: Derivation) -> Point:
+    """Near a double root, as at critical damping, the usual modes are nearly dependent and stop the descent short."""
+    merging = tuple(family for family in derivation.families if family.group == MERGING)
+    singular = point.trial.posterior.spectrum.singular
+    if not merging or singular.min() > 0.1 * singular.max():
+        return point
+    families = merging if sum(f.size or 0 for f in merging) == len(singular) else point.trial.design.families + merging
+    rival = descent.run(descent.point(point.numbers, Design(families), point.first), steps=20)
+    return max(point, rival, key=lambda p: p.trial.score)
 
 
 def _scan(
@@ -56,7 +69,7 @@ def _scan(
         point = _best_start(stages[k], derivation)
         for wider in reversed(stages[:k]):
             point = wider.run(wider.point(point.numbers, _broad_design(derivation, wider.observations), point.first), 3)
-        if _is_admissible(point, shuffled) and (best is None or point.trial.score > best.trial.score):
+        if _is_admissible(point, shuffled, wanted) and (best is None or point.trial.score > best.trial.score):
             best = point
         if best and _leaves_noise(best):
             break
@@ -72,7 +85,7 @@ def _best_start(descent: Descent, derivation: Derivation) -> Point:
     starts = guesses(derivation.operator, wanted, observations, count, descent.task.seed)
     ranked = sorted((descent.point(numbers, design) for numbers in starts), key=lambda point: -point.trial.score)
     refined = [descent.run(point, steps=5) for point in ranked[: _STARTS + len(wanted.names) // 2]]
-    return descent.run(max(refined, key=lambda p: (_is_admissible(p, observations), p.trial.score)), steps=10)
+    return descent.run(max(refined, key=lambda p: (_is_admissible(p, observations, wanted), p.trial.score)), steps=10)
 
 
 def _broad_design(derivation: Derivation, observations: Observations) -> Design:
@@ -103,23 +116,29 @@ def _leaves_noise(point: Point) -> bool:
     )
 
 
-def grid_step(observations: Observations) -> float | None:
-    """The spacing of points on one coordinate, if they all lie on a regular grid."""
+def grid_step(observations: Observations, wanted: Wanted) -> float | None:
+    """The spacing of a regular grid on one coordinate, whose aliases no bounds of the user's choose between."""
+    if ((wanted.low > 0) | (wanted.high < 0)).any() and np.isfinite(wanted.high - wanted.low).any():
+        return None
     if observations.points.shape[1] > 1 or len(gaps := np.diff(np.unique(observations.points))) < 2:
         return None
     multiples = gaps / gaps.min()
     return float(gaps.min()) if np.allclose(multiples, multiples.round(), rtol=0, atol=1e-2) else None
 
 
-def _is_admissible(point: Point, observations: Observations) -> bool:
+def _is_admissible(point: Point, observations: Observations, wanted: Wanted) -> bool:
     """On a grid, a frequency above the sampling limit fits exactly as well as its alias below."""
     if not np.isfinite(point.trial.score):
         return False
-    step = grid_step(observations)
-    waves = [
-        block for block in point.trial.basis.blocks if block.family.is_finite and isinstance(block.layer, WaveLayer)
-    ]
-    return step is None or all(block.layer.exponents((), block.given)[0].abs().max() <= np.pi / step for block in waves)
+    step = grid_step(observations, wanted)
+    return step is None or all(_fastest(block) <= np.pi / step for block in point.trial.basis.blocks)
+
+
+def _fastest(block: Block) -> float:
+    """The highest frequency of a finite family of exponentials."""
+    if not block.family.is_finite or not isinstance(block.layer, WaveLayer):
+        return 0.0
+    return float(block.layer.exponents((), block.given)[0].abs().max())
 
 
 def _on_all_rows(

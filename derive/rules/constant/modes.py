@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from derive.family import Family, Root
+from derive.family import MERGING, Family, Root
 from derive.kernels.complex_parts import conjugate
 from derive.operator import Field, Operator
 from derive.rules.constant.factors import Factor, factors_of
@@ -27,6 +27,7 @@ def constant_ode(request: Request) -> Proposal:
     factors = factors_of(operator)
     conditions = independence(factors)
     families = [replace(family, conditions=conditions) for factor in factors for family in modes(operator, factor)]
+    families += [_merging(operator, f) for f in factors if f.degree == 2 and _may_merge(operator, f)]
     evidence = f"{operator.order} independent solutions, from distinct roots and their multiplicities"
     return Proposal(numbered(families), Completeness(True, evidence))
 
@@ -68,6 +69,26 @@ def modes(operator: Operator, factor: Factor) -> list[Family]:
             kernel = partial(_oscillation_kernel, operator, centre, frequency, factor.multiplicity)
             return [replace(family, rates=(centre + sympy.I * frequency,), part="both", closed_kernel=kernel)]
     return [_by_root(operator, factor, family)]
+
+
+def _may_merge(operator: Operator, factor: Factor) -> bool:
+    """Whether real parameters can move the two roots together, as damping does."""
+    a, b, c = factor.polynomial.all_coeffs()
+    return not operator.is_complex and b != 0 and known_sign(b**2 - 4 * a * c) is None
+
+
+def _merging(operator: Operator, factor: Factor) -> Family:
+    (x,) = operator.variables
+    growth, waves = _damped_waves(factor, x)
+    profiles = tuple((x**m * wave,) for wave in waves for m in range(factor.multiplicity))
+    return Family(MERGING, "finite", (x,), profiles, (growth,), group=MERGING, primary=False)
+
+
+def _damped_waves(factor: Factor, x: Expr) -> tuple[Expr, list[Expr]]:
+    """The growth rate of a quadratic factor, and two waves that are real whether its roots are or not."""
+    a, b, c = factor.polynomial.all_coeffs()
+    frequency = sympy.sqrt(sympy.factor(c / a - b**2 / (4 * a**2)))
+    return -b / (2 * a), [sympy.cos(frequency * x), sympy.sin(frequency * x) / frequency]
 
 
 def _oscillation_kernel(operator: Operator, growth: Expr, frequency: Expr, multiplicity: int) -> Expr:
@@ -117,9 +138,8 @@ class root_of(sympy.Function):  # noqa: N801
 def _spell(operator: Operator, factor: Factor, powers: Sequence[Field]) -> tuple[Field, ...]:
     (x,) = operator.variables
     if factor.degree == 2:
-        a, b, c = factor.polynomial.all_coeffs()
-        envelope, frequency = sympy.exp(-b * x / (2 * a)), sympy.sqrt(sympy.factor(c / a - b**2 / (4 * a**2)))
-        waves = [envelope * sympy.cos(frequency * x), envelope * sympy.sin(frequency * x) / frequency]
+        growth, waves = _damped_waves(factor, x)
+        waves = [sympy.exp(growth * x) * wave for wave in waves]
     elif operator.is_complex:
         waves = [sympy.exp(z * x) for z in all_roots(factor.polynomial)]
     else:

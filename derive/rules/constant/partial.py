@@ -15,7 +15,7 @@ from derive.rules.constant.sheets import sheets
 from derive.rules.constant.sources import sources
 from derive.rules.proposal import Completeness, Declined, Proposal, Request
 
-_EHRENPREIS = Completeness(
+_DENSE = Completeness(
     True,
     "every factor of the symbol has its exponentials, with multipliers up to its multiplicity; their span is dense "
     "in the solutions on any convex domain (Malgrange's approximation theorem)",
@@ -30,8 +30,21 @@ def constant_pde(request: Request) -> Proposal:
     families = [family for factor in factors_of(operator) for family in _of_factor(operator, factor, shape)]
     families += polynomials(operator)
     if shape is None:
-        return Proposal(numbered(families), _EHRENPREIS)
+        return Proposal(numbered(families), _DENSE, _sign_notes(operator))
     return Proposal(numbered(prefer_ridges(request, families)))
+
+
+def _sign_notes(operator: Operator) -> tuple[str, ...]:
+    """The type of an equation, and so its kernel, can depend on signs that are not known."""
+    names = [
+        p.name
+        for p in operator.parameters
+        if any(t.coefficient != t.coefficient.xreplace({p: -p}) for t in operator.terms)
+    ]
+    note = (
+        f"the kernel and priors are those for positive {', '.join(names)}; for other values, give them and derive again"
+    )
+    return (note,) if names else ()
 
 
 def _of_factor(operator: Operator, factor: Factor, shape: Expr | None) -> list[Family]:

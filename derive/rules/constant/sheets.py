@@ -7,7 +7,7 @@ from functools import partial
 import sympy
 from sympy import Expr, I, Matrix
 
-from derive.family import Family, Root
+from derive.family import Family, Part, Root
 from derive.kernels.complex_parts import conjugate, is_plainly_real
 from derive.operator import Operator
 from derive.priors import Normal, Uniform, Weight, length
@@ -48,7 +48,7 @@ def solved_for(operator: Operator, factor: Factor, axis: int, growing: bool = Fa
         weights += growths
     coefficients = _coefficients_along(factor, axis, rates)
     conditions = nonzero([sympy.gcd_list(_coefficients_along(factor, axis, None)[0].coeffs())])
-    solutions = _explicit_roots(coefficients)
+    solutions = _explicit_roots(coefficients, [weight.symbol for weight in weights])
     if solutions is None:
         z = operator.fresh("z", complex=True)
         root = Root(z, sympy.Add(*(c * z**k for k, c in enumerate(reversed(coefficients)))))
@@ -91,7 +91,7 @@ def _coefficients_along(factor: Factor, axis: int, rates: Mapping[int, Expr] | N
     ]
 
 
-def _explicit_roots(coefficients: Sequence[Expr]) -> list[Expr] | None:
+def _explicit_roots(coefficients: Sequence[Expr], frequencies: Sequence[Expr]) -> list[Expr] | None:
     """Formulas, where they exist and lose no digits to cancellation."""
     if len(coefficients) == 2:
         return [-coefficients[1] / coefficients[0]]
@@ -101,7 +101,6 @@ def _explicit_roots(coefficients: Sequence[Expr]) -> list[Expr] | None:
     if len(coefficients) == 3:
         a, b, c = coefficients
         root = square_root(b**2 - 4 * a * c)
-        frequencies = [s for s in root.free_symbols if s.name.startswith(("w_", "g_"))]
         if root.is_polynomial(*frequencies):
             return [sympy.expand((-b + side * root) / (2 * a)) for side in (1, -1)]
     return None
@@ -113,7 +112,7 @@ def _waves(operator: Operator, rates: Mapping[int, Expr], weights: Sequence[Weig
     extra = free_frequencies(operator, "w", idle)
     complete = {**rates, **{k: I * weight.symbol for k, weight in zip(idle, extra, strict=True)}}
     ordered = tuple(complete[k] for k in range(len(operator.coords)))
-    part = "whole" if operator.is_complex or all(map(is_plainly_real, ordered)) else "both"
+    part: Part = "whole" if operator.is_complex or all(map(is_plainly_real, ordered)) else "both"
     return Family(name, "exponential", operator.variables, ((ONE,),), ordered, (*weights, *extra), part)
 
 

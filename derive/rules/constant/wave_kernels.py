@@ -51,7 +51,7 @@ def harmonic(operator: Operator, form: Elliptic, turn: int | None) -> Expr:
 def _gaussian(operator: Operator, family: Family) -> Expr:
     symbols = [weight.symbol for weight in family.weights]
     pairs = zip(family.rates or (), operator.variables, operator.primed, strict=True)
-    exponent = sum(z * x + _conjugate_as_usual(z) * y for z, x, y in pairs)
+    exponent = sympy.Add(*(z * x + _conjugate_as_usual(z) * y for z, x, y in pairs))
     origin = dict.fromkeys(symbols, 0)
     slopes = Matrix([exponent.diff(w) for w in symbols])
     prior = sympy.diag(*(w.prior.std**-2 for w in family.weights if isinstance(w.prior, Normal)))
@@ -64,15 +64,15 @@ def _gaussian(operator: Operator, family: Family) -> Expr:
         determinant = sympy.factor(precision.det(method="berkowitz"))
         terms = [slope.dot(precision.adjugate(method="berkowitz") * slope) / (2 * determinant)]
         volume = sympy.sqrt(determinant / prior.det())
-    return (
-        sympy.exp(sympy.Add(*map(_without_i_squared, terms)) + sympy.factor_terms(exponent.xreplace(origin))) / volume
-    )
+    constant = sympy.factor_terms(exponent.xreplace(origin))
+    mean = sympy.exp(sympy.Add(*map(_without_i_squared, terms)) + constant) / volume
+    return (mean + mean.xreplace({I: -I})) / 2 if family.part == "both" else mean
 
 
 def _without_i_squared(term: Expr) -> Expr:
-    return term.replace(
-        lambda e: e.is_Pow and e.exp == 2 and (split(e.base) or (1,))[0] == 0, lambda e: -(split(e.base)[1] ** 2)
-    )
+    """(i a + i b)² as -(a + b)²."""
+    squares = {power: split(power.base) for power in term.atoms(sympy.Pow) if power.exp == 2}
+    return term.xreplace({power: -(parts[1] ** 2) for power, parts in squares.items() if parts and parts[0] == 0})
 
 
 def _outer_factors(operator: Operator, form: Elliptic) -> Expr:
