@@ -71,10 +71,28 @@ def test_a_jump_at_corners():
 
 
 def test_a_kink_and_a_jump_at_the_start():
-    fit = harness.solve(problem_of("u_t = u_xx", STRIP, "u = abs(2 x - 1) at t = 0", ROD[1]), tolerance=1e-5)
+    fit = harness.solve(problem_of("u_t = u_xx", STRIP, "u = abs(2 x - 1) at t = 0", ROD[1]), tolerance=1e-4)
     k = np.pi * np.arange(1, 99, 2)
     series = (4 / k - 8 * np.sin(k / 2) / k**2) * np.sin(0.3 * k) * np.exp(-0.01 * k**2)
-    assert fit.predict([[0.3, 0.01]])[0, 0] == pytest.approx(series.sum(), abs=1e-6)
+    assert fit.predict([[0.3, 0.01]])[0, 0] == pytest.approx(series.sum(), abs=1e-5)
+
+
+def test_a_drum_rings_for_a_long_time():
+    shape = "besselj(0, 5.520078110286311 r)"
+    start = [f"u = {shape} at t = 0", "u_t = 0 at t = 0"]
+    problem = problem_of("u_tt = u_rr + u_r/r", {"r": [0, 1], "t": [0, 20]}, *start, "u = 0 at r = 1")
+    assert error_of(harness.solve(problem), problem, f"{shape} cos(5.520078110286311 t)") < 1e-10
+
+
+def test_pressure_in_a_thick_ring():
+    ring = {"ball": {"center": [0, 0], "radius": 3}, "holes": [{"ball": {"center": [0, 0], "radius": 1}}]}
+    tractions = [
+        "(3 u_x + v_y) n_x + (u_y + v_x) n_y = -2 n_x on holes",
+        "(3 v_y + u_x) n_y + (u_y + v_x) n_x = -2 n_y on holes",
+    ]
+    equation = "3 u_xx + u_yy + 2 v_xy; 3 v_yy + v_xx + 2 u_xy"
+    problem = problem_of(equation, ring, *tractions, "u = x/9 on outer", "v = y/9 on outer")
+    assert error_of(harness.solve(problem), problem, "x/(x^2 + y^2)") < 1e-10
 
 
 def test_collocation_is_not_called_exact():

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from codegen.emit.fresh import whole_number
 from codegen.harness.basis import Workshop
 from codegen.harness.fitting.observations import Observations, read_observations
 from codegen.harness.problems import Problem, ProblemSource, read_problem
@@ -45,6 +46,7 @@ def solve(
     `params` and `tolerance` take the place of the problem's own. Without a tolerance, the basis grows until the
     error stops falling. A result that falls short comes with a warning, and `report.explains_data` is false.
     """
+    seed = whole_number("seed", seed, 0, 2**62)
     stated = read_problem(problem, params=params, tolerance=tolerance)
     observations = None if stated.data is None else _observations(stated)
     if observations and stated.learn:

@@ -56,7 +56,7 @@ class _Runner:
         return (
             rows
             * width
-            * ((_SPECIAL_COST if special else 1) + width / _WIDE)
+            * ((_SPECIAL_COST if special else last.field.shape[1]) + width / _WIDE)
             * (3 if np.iscomplexobj(last.amplitudes) else 1)
         )
 

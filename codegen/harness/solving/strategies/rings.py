@@ -19,6 +19,7 @@ OFFSET = 5.5
 """In spacings. The ring's graininess decays like exp(-2 pi OFFSET) on its way to the boundary."""
 _TAPER = 4.0
 """Ray k of n ends at exp(-_TAPER (sqrt(n) - sqrt(k))), as in Gopal and Trefethen's lightning solver."""
+_SLANT = 0.15
 _NEAREST = 1e-13
 _TRACE = np.linspace(0, 1, 129)
 _FIRST_COUNT = 48
@@ -73,12 +74,15 @@ class _Tip:
         rays = first * np.exp(1j * turn * (np.arange(count) + 0.5) / max(count, 1))
         return np.column_stack([rays.real, rays.imag])
 
-    def ray(self, boundary: KDTree) -> np.ndarray:
-        bisector = self.normals.sum(axis=0)
-        opening = 1.0 if self.convex else np.linalg.norm(bisector) / 2
+    def ray(self, boundary: KDTree, slant: float) -> np.ndarray:
+        """Turned from the outer bisector by the share `slant` of the way to a side."""
+        first, second = self.normals @ [1, 1j]
+        opening = (math.pi + abs(np.angle(second / first)) * (1 if self.convex else -1)) / 2
         distances = self.depths * min(side.arclength[-1] for side in self.sides) / 2
-        points = self.image + distances[:, None] * bisector / np.linalg.norm(bisector)
-        return points[np.minimum.accumulate(boundary.query(points)[0] > 0.7 * opening * distances)]
+        steps = distances * np.exp(1j * (np.angle(first + second) + slant * opening))
+        points = self.image + np.column_stack([steps.real, steps.imag])
+        room = math.sin(min((1 - abs(slant)) * opening, math.pi / 2)) * distances
+        return points[np.minimum.accumulate(boundary.query(points)[0] > 0.7 * room)]
 
 
 def rings(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Strategy:
@@ -94,13 +98,19 @@ def rings(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> S
         evenly = min(2 * size.sum() / _FIRST_COUNT, side.arclength[-1] / (16 if side.is_closed else 2))
         side.spacing = max(min(evenly, wavelength / 3), size.sum() / 400)
     monopoles = [family for family in families if family.group == families[0].group]
+    # A singularity is a jump of value and of slope across a ray. Without dipoles, it takes two rays to make both.
+    slants = (0.0,) if len(monopoles) < len(families) else (-_SLANT, _SLANT)
     previous = math.inf
     while True:
         ring = frame.positions(np.concatenate(list(_ring(sides, tips, frame, outline))))
-        rays = frame.positions(np.concatenate([np.empty((0, 2)), *(tip.ray(boundary) for tip in tips)]))
+        rays = frame.positions(
+            np.concatenate([np.empty((0, 2)), *(tip.ray(boundary, s) for tip in tips for s in slants)])
+        )
         places = {family: np.concatenate([ring, rays]) if family in monopoles else rays for family in families}
         layers = [Layer.of(family, at_positions(family, points)) for family, points in places.items() if len(points)]
-        per_ray = sum(family.neurons_per_draw for family in families) / max(1, len(task.places) / len(sides))
+        per_ray = (
+            len(slants) * sum(family.neurons_per_draw for family in families) / max(1, len(task.places) / len(sides))
+        )
         foci = [Focus(t.point, t.depths[0] / 4, 5 + round(0.4 * per_ray * t.count**0.5)) for t in tips if t.count]
         density = 2.5 * np.ptp(outline, axis=0) / domain.extent / np.median([side.spacing for side in sides])
         misfit = yield Layout((*fixed, *layers), density, tuple(foci))

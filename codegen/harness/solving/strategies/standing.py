@@ -11,6 +11,7 @@ from codegen.harness.solving.strategies.lattices import lattice, resolving, widt
 from codegen.harness.solving.task import Task
 from derive.family import Family
 
+_ZOOMS = 3
 _SCAN_STEPS = 8
 """For each step of the box's own lattice."""
 
@@ -31,8 +32,15 @@ def _eigenmodes(task: Task, family: Family, width: int) -> Layer:
     scan = np.sort(lattice(task, family, width * _SCAN_STEPS, _SCAN_STEPS).weights[:, 0])
     if (determinant := _determinant(task, family, scan)) is None:
         return Layer(family, np.empty((0, 1)))
-    values = determinant(scan)
-    (changes,) = np.nonzero(np.sign(values[:-1]) * np.sign(values[1:]) < 0)
+    for _ in range(_ZOOMS):
+        signs = np.sign(determinant(scan))
+        (changes,) = np.nonzero(signs[:-1] * signs[1:] < 0)
+        if len(changes) * _SCAN_STEPS**2 > len(scan):
+            break
+        # A potential may space the eigenvalues far more widely than the box does.
+        scan = scan * _SCAN_STEPS
+    else:
+        scan = scan / _SCAN_STEPS
     roots = find_root(determinant, (scan[changes], scan[changes + 1])).x if len(changes) else scan[:0]
     return Layer(family, roots[np.isfinite(roots), None])
 
