@@ -57,8 +57,9 @@ def _kernel_in(result: Derivation | Verdict) -> sympy.Expr | sympy.Matrix:
 
 
 def _real(entry: sympy.Expr) -> sympy.Expr:
-    """A sum over complex roots is real, but would be computed in complex numbers."""
-    return sympy.re(entry, evaluate=False) if entry.has(sympy.CRootOf) and not entry.has(sympy.Integral) else entry
+    """A sum of conjugate terms is real, but would be computed in complex numbers."""
+    is_paired = entry.has(sympy.CRootOf, sympy.I) and not entry.has(sympy.Integral)
+    return sympy.re(entry, evaluate=False) if is_paired else entry
 
 
 def _by_name(matrix: sympy.Matrix, params: Mapping[str, Any] | None) -> sympy.Matrix:
