@@ -1,8 +1,8 @@
 """Running generated source. The module in memory is the generated text, executed."""
 
 import hashlib
-import sys
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from torch import nn
 
 KEPT_MODULES = 16
-_recent: dict[str, ModuleType] = {}
 
 
 def module(
@@ -44,27 +43,13 @@ def module(
         raise Error(str(refusal)) from None
 
 
+@lru_cache(maxsize=KEPT_MODULES)
 def run(text: str) -> Any:
     """Execute generated source as a module, whose networks can be pickled into another process."""
     name = "nullbasis_" + hashlib.sha256(text.encode()).hexdigest()[:16]
-    namespace = _recent.pop(name, None) or _execute(name, text)
-    _recent[name] = sys.modules[name] = namespace
-    while len(_recent) > KEPT_MODULES:
-        oldest = next(iter(_recent))
-        del _recent[oldest], sys.modules[oldest]
-    return namespace
-
-
-def run_class(text: str, name: str) -> Any:
-    """Execute one generated class on the installed runtime, which saves compiling a copy of that."""
-    namespace: dict[str, Any] = {}
-    exec(linked(text), namespace)  # noqa: S102
-    return namespace[name]
-
-
-def _execute(name: str, text: str) -> ModuleType:
-    namespace = sys.modules[name] = ModuleType(name)
+    namespace = ModuleType(name)
     exec(compile(text, f"<{name}>", "exec"), vars(namespace))  # noqa: S102
+    del namespace.__name__  # Or torch.compile would try to import the module by that name.
 
     def reduce(instance: Any, protocol: int) -> tuple[Any, ...]:
         return _revive, (text, type(instance).__name__), instance.__getstate__()
@@ -73,6 +58,13 @@ def _execute(name: str, text: str) -> ModuleType:
         if isinstance(value, type) and value.__module__ == name and hasattr(value, "state_dict"):
             value.__reduce_ex__ = reduce  # type: ignore[assignment]
     return namespace
+
+
+def run_class(text: str, name: str) -> Any:
+    """Execute one generated class on the installed runtime, which saves compiling a copy of that."""
+    namespace: dict[str, Any] = {}
+    exec(linked(text), namespace)  # noqa: S102
+    return namespace[name]
 
 
 def _revive(text: str, class_name: str) -> Any:

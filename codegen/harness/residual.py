@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from codegen.harness.problems.problem import operator_rows
-from codegen.runtime.formula_layer import partial_derivative
+from codegen.runtime.slopes import partial_derivative
 from derive import Operator
 
 PROBES = 48

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from codegen.runtime.blocks import is_traced
 from codegen.runtime.formula_layer import FormulaLayer
 from codegen.runtime.tensors import Value
-from codegen.runtime.wave_sum import is_traced
 
 ParameterValues = tuple[tuple[str, float], ...]
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from codegen.runtime.formula_layer import partial_derivative
+from codegen.runtime.slopes import partial_derivative
 from codegen.runtime.tensors import Value
 
 Terms = Sequence[tuple[int, tuple[int, ...], Value]]

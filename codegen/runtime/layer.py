@@ -80,7 +80,7 @@ class Layer(nn.Module):
         """(draws, per_draw, parts), with zeros for the neurons that an odd width leaves out."""
         missing = self.draws * self.per_draw - self.neurons
         padded = nn.functional.pad(self.amplitudes, (0, 0, 0, missing)) if missing else self.amplitudes
-        return padded.view(self.draws, self.per_draw, -1) * self.gain[..., None]
+        return padded.view(self.draws, self.per_draw, -1) * self.gain.unsqueeze(2)
 
     @torch.no_grad()
     def place(self, probes: Tensor, given: Any) -> None:

@@ -19,8 +19,9 @@ class LearntNetwork(ExactNetwork):
     def deviations(self, rows: Tensor) -> Tensor:
         names, values = zip(*self.given.named_buffers(), strict=True)
         centre, drifts = torch.stack(values), []
+        share = torch.finfo(centre.dtype).eps ** 0.4  # Balances rounding against the curvature.
         for mode in self.coefficient_modes.T:
-            step = 1e-6 / (mode / torch.where(centre == 0, mode, centre)).nan_to_num().abs().max().clamp(min=1e-200)
+            step = share / (mode / torch.where(centre == 0, mode, centre)).nan_to_num().abs().max().clamp(min=1e-200)
             sides = [SimpleNamespace(**dict(zip(names, centre + side * step * mode, strict=True))) for side in (1, -1)]
             above, below = (self.field(rows, (), given) for given in sides)
             drifts.append((above - below) / (2 * step))

@@ -43,7 +43,7 @@ class ExactNetwork(nn.Module):
         return self.field(points, tuple(coords.count(name) for name in self.coords))
 
     def features(self, points: Tensor) -> Tensor:
-        """The neurons: (..., neurons), or (..., neurons, unknowns) for a system. Any linear map of them is a solution."""
+        """(..., neurons), or (..., neurons, unknowns) for a system. Any linear map of them is a solution."""
         values = self.neurons(self.rows(points))
         return values.reshape(*points.shape[:-1], *values.shape[1 : 2 if len(self.unknowns) == 1 else 3])
 
@@ -78,20 +78,22 @@ class ExactNetwork(nn.Module):
         return torch.cat([nothing, *(layer.features(rows, self.given) for layer in self.layers if layer.trainable)], 1)
 
     def field(self, points: Tensor, orders: tuple[int, ...], given: Any = None) -> Tensor:
-        rows = self.rows(points)
-        total = None
-        for layer in self.layers:
-            part = layer(rows, given or self.given, orders)
-            total = part if total is None else total + part
-        assert total is not None
-        values = torch.complex(*total.unbind(-1)) if total.shape[-1] == 2 else total
-        return values.reshape(*points.shape[:-1], len(self.unknowns))
+        rows, (first, *others) = self.rows(points), self.layers
+        total = first(rows, given or self.given, orders)
+        for layer in others:
+            total = total + layer(rows, given or self.given, orders)
+        if total.shape[1] > len(self.unknowns):
+            total = torch.complex(total[:, 0::2], total[:, 1::2])
+        return total if points.ndim == 2 else total.reshape(*points.shape[:-1], len(self.unknowns))
 
     def rows(self, points: Tensor) -> Tensor:
+        if not isinstance(points, Tensor) or points.is_complex():
+            raise TypeError(f"points must be a real tensor, not {getattr(points, 'dtype', '')} {type(points).__name__}")
         if points.ndim == 0 or points.shape[-1] != len(self.coords):
             wanted = f"(..., {len(self.coords)}), with columns {', '.join(self.coords)}"
             raise ValueError(f"points must have shape {wanted}, not {tuple(points.shape)}")
-        return points.reshape(-1, len(self.coords)).to(self.layers[0].gain.dtype)
+        rows = points if points.ndim == 2 else points.reshape(-1, len(self.coords))
+        return rows.to(next(iter(self.layers)).gain.dtype)
 
     def draw(self, seed: int, domain: Sequence[tuple[float, float]] | None) -> None:
         """Draw the weights from the prior, scaled to the box `domain`."""

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from codegen.runtime.blocks import is_asked_for
+
 Argument = Tensor | complex
 
 
@@ -38,8 +40,8 @@ def like_arguments(result: Tensor, *arguments: Argument) -> Tensor:
 
 def is_fixed_zero(parameter: Tensor) -> bool:
     """Whether this is the number 0, with no derivative or batch riding on it, so that a formula may rely on it."""
-    is_traced = parameter.requires_grad or torch._C._functorch.is_functorch_wrapped_tensor(parameter)
-    return not (parameter.ndim or is_traced or forward_ad.unpack_dual(parameter).tangent is not None or parameter != 0)
+    is_watched = parameter.requires_grad or torch._C._functorch.is_functorch_wrapped_tensor(parameter)
+    return not (parameter.ndim or is_watched or forward_ad.unpack_dual(parameter).tangent is not None or parameter != 0)
 
 
 class _Analytic(torch.autograd.Function):
@@ -66,7 +68,7 @@ class _Analytic(torch.autograd.Function):
         arguments = ctx.saved_tensors
         gradients: list[Tensor | None] = [None] * (2 + len(arguments))
         for k, argument in enumerate(arguments):
-            if gradient is not None and ctx.needs_input_grad[2 + k] and _is_asked_for(ctx, k):
+            if gradient is not None and ctx.needs_input_grad[2 + k] and is_asked_for(ctx, k):
                 total = (gradient * _partial_derivative(ctx, arguments, k).conj()).sum_to_size(argument.shape)
                 gradients[2 + k] = total if argument.is_complex() else total.real
         return tuple(gradients)
@@ -86,16 +88,6 @@ class _Analytic(torch.autograd.Function):
             a if dim is None else a[(None,) * (rank - a.ndim)].movedim(dim + rank - a.ndim, 0) for a, dim in pairs
         )
         return _Analytic.apply(values, slope, *aligned), 0
-
-
-def _is_asked_for(ctx: Any, k: int) -> bool:
-    """A derivative along x must not pay for the eight evaluations that one in a trainable parameter takes."""
-    if torch._C._are_functorch_transforms_active():
-        return True
-    try:
-        return bool(torch._C._will_engine_execute_node(ctx.next_functions[k][0]))
-    except RuntimeError:  # Torch does not answer for a leaf that `grad` was asked about.
-        return True
 
 
 def _real_if_exact(parameter: np.ndarray) -> np.ndarray:

@@ -14,10 +14,15 @@ def to_complex(value: Tensor) -> Tensor:
     return value if value.is_complex() else torch.complex(value, torch.zeros_like(value))
 
 
-def columns(values: Sequence[Value], like: Tensor) -> Tensor:
+def columns(values: Sequence[Value], like: Tensor, axis: int = -1) -> Tensor:
     """Numbers and tensors side by side, each spread to the shape of the real tensor `like`."""
-    zero = torch.zeros_like(like)
-    return torch.stack([v if isinstance(v, Tensor) and v.shape == zero.shape else zero + v for v in values], -1)
+    return torch.stack([spread_to(value, like) for value in values], axis)
+
+
+def spread_to(value: Value, like: Tensor) -> Tensor:
+    if isinstance(value, Tensor):
+        return value if value.shape == like.shape else value.expand_as(like)
+    return torch.zeros_like(like) + value if value else torch.zeros_like(like)
 
 
 def unpack(text: str) -> Tensor:

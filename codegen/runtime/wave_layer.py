@@ -6,9 +6,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from codegen.runtime.blocks import blockwise, is_traced
 from codegen.runtime.layer import Layer, Orders
 from codegen.runtime.tensors import Value, columns, to_complex
 from codegen.runtime.wave_sum import wave_sum, waves
+
+TERM_BLOCK = 1 << 22
 
 
 class WaveLayer(Layer):
@@ -31,26 +34,38 @@ class WaveLayer(Layer):
         return {(0, 0, 0): 1}
 
     def forward(self, points: Tensor, given: Any, orders: Orders = ()) -> Tensor:
-        """The sum of the neurons, or its derivative: (n, coords) -> (n, outputs, parts)."""
-        x, weights, amplitudes = points - self.centre, self.inner(), self.scaled_amplitudes()
-        frequency, growth = self.exponents(weights, given)
-        if self.plain and not any(orders):
-            return wave_sum(x, frequency, growth, *amplitudes.unbind(1))[:, None]
-        neurons = self.polynomials(weights, given, frequency, growth, orders)
+        """The sum of the neurons, or its derivative: (n, coords) -> (n, outputs * parts)."""
+        weights, amplitudes = self.inner(), self.scaled_amplitudes()
+        rates = self.exponents(weights, given)
+        if not self.plain or any(orders):
+            amplitudes = self.collected(self.polynomials(weights, given, rates, orders), amplitudes)
+        step = max(TERM_BLOCK // (amplitudes.shape[2] * self.dimension), 1)
+        return blockwise(self.total, step, [points], [amplitudes, rates, self.centre, self.reach])[0]
+
+    def collected(self, neurons: Tensor, amplitudes: Tensor) -> Tensor:
+        """What multiplies each part of each exponential: (draws, 2, outputs * monomials * parts)."""
         sums = (neurons[..., None] * amplitudes[:, :, None, None]).sum(1)
         if self.part == "complex":
             whole = sums[..., 0] + 1j * sums[..., 1]
             sums = torch.stack([whole, -1j * whole], -1)
-        terms = wave_sum(x, frequency, growth, sums.real.flatten(1), -sums.imag.flatten(1)).unflatten(1, sums.shape[1:])
-        return (terms * self.monomials(x)[:, None, :, None]).sum(2) if len(self.powers) > 1 else terms[:, :, 0]
+        return torch.stack([sums.real, -sums.imag], 1).flatten(2)
+
+    def total(self, points: Tensor, amplitudes: Tensor, rates: Tensor, centre: Tensor, reach: Tensor) -> tuple[Tensor]:
+        x, size = points - centre, len(self.powers)
+        terms = wave_sum(x, amplitudes, rates, reach)
+        if size > 1:
+            terms = (
+                (terms.unflatten(1, (self.outputs, size, -1)) * self.monomials(x)[:, None, :, None]).sum(2).flatten(1)
+            )
+        return (terms,)
 
     def features(self, points: Tensor, given: Any, orders: Orders = ()) -> Tensor:
         x, weights = points - self.centre, self.inner()
-        frequency, growth = self.exponents(weights, given)
-        real, imaginary = waves(x, frequency, growth)
+        rates = self.exponents(weights, given)
+        real, imaginary = waves(x, rates, self.reach, in_place=not (torch.is_grad_enabled() or is_traced()))
         if self.plain and not any(orders):
-            return (torch.stack([real, imaginary], -1) * self.gain).flatten(1)[:, : self.neurons, None]
-        neurons = self.polynomials(weights, given, frequency, growth, orders) * self.gain[..., None, None]
+            return (torch.stack([real, imaginary], -1).flatten(1) * self.gain.flatten())[:, : self.neurons, None]
+        neurons = self.polynomials(weights, given, rates, orders) * self.gain[..., None, None]
         real, imaginary, monomials = real[..., None, None], imaginary[..., None, None], self.monomials(x)
         a, b = (
             torch.tensordot(monomials, part, ([1], [3])) if len(self.powers) > 1 else part[..., 0]
@@ -63,21 +78,15 @@ class WaveLayer(Layer):
 
     def sizes(self, probes: Tensor, given: Any) -> Tensor:
         weights = self.inner()
-        neurons = self.polynomials(weights, given, *self.exponents(weights, given), ())
+        neurons = self.polynomials(weights, given, self.exponents(weights, given), ())
         return (neurons.abs() * self.monomials(self.lengths()[None])[0]).norm(dim=-1)
 
-    def exponents(self, weights: Sequence[Tensor], given: Any) -> tuple[Tensor, Tensor | None]:
-        """The frequencies, and the growth rates followed by minus the exponent's peak."""
+    def exponents(self, weights: Sequence[Tensor], given: Any) -> Tensor:
+        """A row of frequencies for each coordinate, and then one of growth rates, if there are any."""
         real, imaginary = self.rates(weights, given)
-        like = self.gain[:, 0]
-        if real is None:
-            return columns(imaginary, like), None
-        growth = columns(real, like)
-        return columns(imaginary, like), torch.cat([growth, growth.abs() @ -self.reach[:, None]], 1)
+        return columns([*imaginary, *(real or ())], weights[0] if weights else self.gain[:, 0], 0)
 
-    def polynomials(
-        self, weights: Sequence[Tensor], given: Any, frequency: Tensor, growth: Tensor | None, orders: Orders
-    ) -> Tensor:
+    def polynomials(self, weights: Sequence[Tensor], given: Any, rates: Tensor, orders: Orders) -> Tensor:
         """(draws, per_draw, outputs, monomials): a real neuron is the real part of polynomial times exponential."""
         entries, size = self.multipliers(weights, given), len(self.powers)
         values = to_complex(columns(list(entries.values()), self.gain[:, 0]))
@@ -87,8 +96,9 @@ class WaveLayer(Layer):
         table = table.view(self.draws, profiles, self.outputs, size)
         for axis, order in enumerate(orders):
             for _ in range(order):
-                rate = 1j * frequency[:, axis] + (0 if growth is None else growth[:, axis])
-                table = table * rate[:, None, None, None] + table @ table.new_tensor(self.slopes(axis))
+                rate = 1j * rates[axis] + (rates[self.dimension + axis] if len(rates) > self.dimension else 0)
+                faster = table * rate[:, None, None, None]
+                table = faster + table @ table.new_tensor(self.slopes(axis)) if size > 1 else faster
         return torch.stack([table, -1j * table], 2).flatten(1, 2) if self.part == "both" else table
 
     def slopes(self, axis: int) -> list[list[int]]:

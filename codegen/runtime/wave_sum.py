@@ -1,68 +1,121 @@
-"""Sums of damped waves, in real arithmetic and in blocks of rows that stay in cache."""
+"""Sums of damped waves, in real arithmetic and in blocks of rows that stay in cache.
 
-from collections.abc import Iterator
+`rates` is (coords, waves) for the frequencies, above as many rows for the growth rates unless those are all zero.
+"""
+
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from codegen.runtime.blocks import block_rows, blockwise, is_asked_for, is_traced
+
 WAVE_BLOCK = 1 << 16
 
 
-def is_traced() -> bool:
-    """Whether torch.compile or torch.func is watching. They get plain operations, which they transform themselves."""
-    return torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
+def waves(x: Tensor, rates: Tensor, reach: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
+    """Real and imaginary parts of exp(z . x) over its peak within `reach` of zero, each (n, waves)."""
+    frequency, *growth = rates.chunk(rates.shape[0] // x.shape[1])
+    phase = x.mm(frequency)
+    real, imaginary = phase.cos(), phase.sin_() if in_place else phase.sin()
+    if not growth:
+        return real, imaginary
+    size = envelope(x, growth[0], reach)
+    return (real.mul_(size), imaginary.mul_(size)) if in_place else (real * size, imaginary * size)
 
 
-def waves(x: Tensor, frequency: Tensor, growth: Tensor | None) -> tuple[Tensor, Tensor]:
-    """Real and imaginary parts of exp(growth . (x, 1) + i frequency . x), each (n, waves)."""
-    phase = x @ frequency.T
-    if growth is None:
-        return phase.cos(), phase.sin()
-    envelope = torch.addmm(growth[:, -1], x, growth[:, :-1].T).exp()
-    return envelope * phase.cos(), envelope * phase.sin()
+def envelope(x: Tensor, growth: Tensor, reach: Tensor) -> Tensor:
+    return (x.mm(growth) - reach.unsqueeze(0).mm(growth.abs())).exp_()
 
 
-def wave_sum(x: Tensor, frequency: Tensor, growth: Tensor | None, a: Tensor, b: Tensor) -> Tensor:
-    """real @ a + imaginary @ b for the `waves`: (n, columns of a)."""
-    if is_traced() or len(x) * len(frequency) <= WAVE_BLOCK:
-        real, imaginary = waves(x, frequency, growth)
-        return torch.addmm(real @ a, imaginary, b)
-    return BlockedWaveSum.apply(x, frequency, growth, a, b)
+def wave_sum(x: Tensor, amplitudes: Tensor, rates: Tensor, reach: Tensor) -> Tensor:
+    """real @ a + imaginary @ b for the `waves`, with a and b as (waves, 2, columns): (n, columns)."""
+    if is_traced():
+        return combined(amplitudes, *waves(x, rates, reach))
+    return WaveSum.apply(x, amplitudes, rates, reach)
 
 
-def wave_blocks(x: Tensor, frequency: Tensor, growth: Tensor | None) -> Iterator[tuple[slice, Tensor, Tensor]]:
-    step = max(WAVE_BLOCK // len(frequency), 1) if x.is_cpu else max(512 * WAVE_BLOCK // len(frequency), 1)
-    for start in range(0, len(x), step):
-        rows = slice(start, start + step)
-        yield rows, *waves(x[rows], frequency, growth)
+def combined(amplitudes: Tensor, real: Tensor, imaginary: Tensor) -> Tensor:
+    a, b = amplitudes.unbind(1)
+    return real.mm(a) + imaginary.mm(b)
 
 
-class BlockedWaveSum(torch.autograd.Function):
-    """Keeps nothing of size points times waves. The backward pass is itself differentiable, to any order."""
+def blocked_sum(x: Tensor, amplitudes: Tensor, rates: Tensor, reach: Tensor, step: int) -> Tensor:
+    """One column needs only one cosine of each wave, as a cos(p) + b sin(p) = r cos(p - shift)."""
+    total, (a, b) = x.new_empty(len(x), amplitudes.shape[2]), amplitudes.unbind(1)
+    (frequency, *growth), size, shift = rates.split(x.shape[1]), torch.hypot(a, b), torch.atan2(b, a).T
+    for rows, part in zip(x.split(step), total.split(step), strict=True):
+        if len(shift) > 1:
+            part.copy_(combined(amplitudes, *waves(rows, rates, reach, in_place=True)))
+        else:
+            values = torch.addmm(shift, rows, frequency, beta=-1).cos_()
+            part.copy_((values.mul_(envelope(rows, growth[0], reach)) if growth else values).mm(size))
+    return total
+
+
+def steeper(amplitudes: Tensor, frequency: Tensor, growth: Tensor | None = None) -> Tensor:
+    """The amplitudes of the gradient: (waves, 2, columns * coords)."""
+    (a, b), turn = amplitudes[..., None].unbind(1), frequency.T[:, None]
+    grow = 0 if growth is None else growth.T[:, None]
+    return torch.stack([a * grow + b * turn, b * grow - a * turn], 1).flatten(2)
+
+
+def moments(x: Tensor, seed: Tensor, real: Tensor, imaginary: Tensor) -> tuple[Tensor, ...]:
+    """Each part of each wave, summed over the points against (1, x) times `seed`: ((1 + coords) * columns, waves)."""
+    products = (
+        x * seed if seed.shape[1] == 1 else (x[:, :, None] * seed[:, None]).reshape(len(x), x.shape[1] * seed.shape[1])
+    )
+    weights = torch.cat([seed, products], 1).t()
+    return weights.mm(real), weights.mm(imaginary)
+
+
+def block_moments(x: Tensor, seed: Tensor, rates: Tensor, reach: Tensor) -> tuple[Tensor, ...]:
+    return moments(x, seed, *waves(x, rates, reach, in_place=not torch.is_grad_enabled()))
+
+
+def weight_gradients(
+    even: Tensor, odd: Tensor, amplitudes: Tensor, rates: Tensor, reach: Tensor
+) -> tuple[Tensor, Tensor]:
+    """In the amplitudes and in the rates, from the `moments`."""
+    (count, _, columns), coords = amplitudes.shape, reach.shape[0]
+    a, b = amplitudes.reshape(count, -1).t().chunk(2)
+    to_amplitudes = torch.cat([even[:columns], odd[:columns]]).t().view_as(amplitudes)
+
+    def summed(first: Tensor, second: Tensor, sign: int) -> Tensor:
+        if columns == 1:
+            return torch.addcmul(first * even, second, odd, value=sign)
+        return (first * even.view(-1, columns, count) + sign * second * odd.view(-1, columns, count)).sum(1)
+
+    to_frequency = summed(b, a, -1)[1:]
+    if rates.shape[0] == coords:
+        return to_amplitudes, to_frequency
+    to_peak, to_growth = summed(a, b, 1).split_with_sizes([1, coords])
+    to_growth = torch.addcmul(to_growth, rates[coords:].sign(), reach.unsqueeze(1) * to_peak, value=-1)
+    return to_amplitudes, torch.cat([to_frequency, to_growth])
+
+
+class WaveSum(torch.autograd.Function):
+    """Keeps the waves only if they fit in one block. The backward pass is itself differentiable, to any order."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, frequency: Tensor, growth: Tensor | None, a: Tensor, b: Tensor) -> Tensor:
-        ctx.save_for_backward(x, frequency, growth, a, b)
-        total = x.new_empty(len(x), a.shape[1])
-        for rows, real, imaginary in wave_blocks(x, frequency, growth):
-            torch.addmm(real @ a, imaginary, b, out=total[rows])
-        return total
+    def forward(ctx: Any, x: Tensor, amplitudes: Tensor, rates: Tensor, reach: Tensor) -> Tensor:
+        ctx.step = block_rows(WAVE_BLOCK, rates.shape[1], x)
+        kept = waves(x, rates, reach, in_place=True) if x.shape[0] <= ctx.step else ()
+        ctx.save_for_backward(x, amplitudes, rates, reach, *kept)
+        return combined(amplitudes, *kept) if kept else blocked_sum(x, amplitudes, rates, reach, ctx.step)
 
     @staticmethod
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
-        (seed,), (x, frequency, growth, a, b) = upstream, ctx.saved_tensors
-        to_x, a, b = None, a[..., None], b[..., None]
-        if ctx.needs_input_grad[0]:
-            turn, grow = frequency[:, None], 0 if growth is None else growth[:, None, :-1]
-            slopes = wave_sum(x, frequency, growth, (a * grow + b * turn).flatten(1), (b * grow - a * turn).flatten(1))
-            to_x = (seed[..., None] * slopes.view(*seed.shape, -1)).sum(1)
-        if not any(ctx.needs_input_grad[1:]):
-            return to_x, None, None, None, None
-        even = odd = x.new_zeros(seed.shape[1] * (x.shape[1] + 1), len(frequency))
-        for rows, real, imaginary in wave_blocks(x, frequency, growth):
-            moments = (seed[rows, :, None] * torch.nn.functional.pad(x[rows], (0, 1), value=1)[:, None]).flatten(1).T
-            even, odd = torch.addmm(even, moments, real), torch.addmm(odd, moments, imaginary)
-        even, odd = (sums.T.unflatten(1, (seed.shape[1], -1)) for sums in (even, odd))
-        to_growth = None if growth is None else (a * even + b * odd).sum(1)
-        return to_x, (b * even - a * odd).sum(1)[:, :-1], to_growth, even[..., -1], odd[..., -1]
+        (seed,), (x, amplitudes, rates, reach, *kept) = upstream, ctx.saved_tensors
+        kept = [] if torch.is_grad_enabled() else kept  # They are not part of the graph.
+        to_x = None
+        if ctx.needs_input_grad[0] and is_asked_for(ctx, 0):
+            steep = steeper(amplitudes, *rates.split(x.shape[1]))
+            slopes = combined(steep, *kept) if kept else wave_sum(x, steep, rates, reach)
+            to_x = (seed[..., None] * slopes.view(*seed.shape, x.shape[1])).sum(1)
+        if not (is_asked_for(ctx, 1) or is_asked_for(ctx, 2)):
+            return to_x, None, None, None
+        even, odd = (
+            moments(x, seed, *kept) if kept else blockwise(block_moments, ctx.step, (x, seed), (rates, reach), 0)
+        )
+        return to_x, *weight_gradients(even, odd, amplitudes, rates, reach), None

@@ -138,7 +138,7 @@ def _fastest(block: Block) -> float:
     """The highest frequency of a finite family of exponentials."""
     if not block.family.is_finite or not isinstance(block.layer, WaveLayer):
         return 0.0
-    return float(block.layer.exponents((), block.given)[0].abs().max())
+    return float(block.layer.exponents((), block.given)[: block.layer.dimension].abs().max())
 
 
 def _on_all_rows(
