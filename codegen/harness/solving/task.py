@@ -20,6 +20,7 @@ from derive.syntax import read_number
 _WATCHED_POINTS = 200
 _FEWEST_ROWS, _MOST_ROWS = 2.2, 5.0
 """For each neuron, apart from the nodes that crowd around a focus."""
+_SHARE_OF_A_PIECE = 0.6
 _FRESH_SHARE = 0.77
 _BALANCING_STEPS = 6
 _GRID_DIMENSIONS = 3
@@ -106,21 +107,31 @@ class Task:
     def in_natural_units(self, rows: Rows) -> Rows:
         return replace(rows, weights=rows.weights / np.linalg.norm(rows.weights) / self.scales.of_rows(rows))
 
-    def _mesh(self, layout: Layout, fresh: bool) -> Mesh:
+    def _counts(self, layout: Layout) -> np.ndarray:
+        """Nodes across the domain along each coordinate: what the layout asks for, within bounds set by its width."""
         domain = self.problem.domain
         pieces = [piece for _, piece in self.places] + [domain.interior] * layout.collocates * len(self.scales.sizes)
-        counts = np.maximum(layout.density * domain.extent, 4.0)
-        for _ in range(_BALANCING_STEPS if any(piece.dimension for piece in pieces) else 0):
+        dimension = max((piece.dimension for piece in pieces), default=0)
+        if not dimension:
+            return np.ones(len(domain.coords))
+        # Neurons may vary along a coordinate in ways that their rates do not tell.
+        fewest = max((_SHARE_OF_A_PIECE * layout.width) ** (1 / dimension), 8 / dimension)
+        counts = np.maximum(layout.density * domain.extent, fewest)
+        for _ in range(_BALANCING_STEPS):
             total = sum(_size(piece, Mesh(counts / domain.extent)) for piece in pieces)
             wanted = np.clip(total, _FEWEST_ROWS * layout.width + 40, _MOST_ROWS * layout.width + 200)
-            factor = (wanted / total) ** (1 / max(piece.dimension for piece in pieces))
+            factor = (wanted / total) ** (1 / dimension)
             # Too many nodes are taken from the finest coordinate alone, so that the others stay resolved.
             counts = counts * factor if factor >= 1 else np.minimum(counts, counts.max() * factor)
+        return counts
+
+    def _mesh(self, layout: Layout, fresh: bool) -> Mesh:
+        domain, counts = self.problem.domain, self._counts(layout)
         known = [focus.point for focus in layout.foci]
         foci = [*layout.foci, *(Focus(p, 0.1, 6) for p in self.kinks if not any((p == q).all() for q in known))]
         if fresh:
             foci = [Focus(focus.point, focus.nearest / 3, math.floor(_FRESH_SHARE * focus.order)) for focus in foci]
-        least = max(3, round(counts.min() / 8)) + (1 if fresh else 0)
+        least = max(3, round(counts.min() / 12)) - (1 if fresh else 0)
         return Mesh(counts / domain.extent * (_FRESH_SHARE if fresh else 1), least, tuple(foci))
 
 
