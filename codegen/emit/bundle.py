@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("codegen.runtime", "derive.standalone")
 _TOP_LEVEL = re.compile(r"^(?:def|class) (\w+)|^(\w+(?:, \w+)*)(?::[^=\n]+)? = ", re.MULTILINE)
+_AMBIGUOUS_NAME = re.compile(r"\b[lIO](?:: float|(?:, \w+)*,?\)? = [a-z])")
+"""Linters object to a variable named l, I or O, but `Network(l=1)` must take the name that the user typed."""
 
 Import = tuple[str, str]
 """A module, and the name taken from it; or the text after `import`, and nothing."""
@@ -38,6 +40,8 @@ def standalone(header: str, body: str, data: str = "") -> str:
 
     `data` is not searched for names, so it may be long.
     """
+    if _AMBIGUOUS_NAME.search(body):
+        header = header.rstrip() + "\n\n# ruff: noqa: E741, RUF100"
     return (
         "\n\n\n".join(
             part.strip("\n") for part in (header.rstrip() + "\n\n" + _prelude(_needs(body)), body, data) if part

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 _USED_BY_TEMPLATES = {"torch", "math", "nn", "self", "given", "weights", "variables", "coords", "lengths", "seed"}
 # Parameters become attributes of an nn.Module.
 _MODULE_METHODS = {"apply", "cpu", "cuda", "double", "forward", "half", "ipu", "to", "train", "training", "xpu"}
-_AMBIGUOUS = {"l", "O", "I"}
-_RESERVED = {*keyword.kwlist, *dir(builtins), *_USED_BY_TEMPLATES, *_MODULE_METHODS, *_AMBIGUOUS}
+_RESERVED = {*keyword.kwlist, *dir(builtins), *_USED_BY_TEMPLATES, *_MODULE_METHODS}
 
 
 def identifier(name: str, taken: Iterable[str] = ()) -> str:

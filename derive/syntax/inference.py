@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 from sympy import Expr
 
@@ -211,7 +212,9 @@ class Inference:
         if not coords and not self._has_primes:
             return {name.text.rpartition("_")[2] for name in doubtful}
         if unclear := next(filter(self._stands_alone, doubtful), None):
-            raise Mistake("`{}` may be a derivative or a parameter; give the coordinates, as in --coords x,t", unclear)
+            sure = ",".join(in_customary_order(coords or ["t" if "x" in self.unknowns else "x"]))
+            advice = f"give --coords {sure} for a parameter, or --coords {sure},{unclear.text.rpartition('_')[2]}"
+            raise Mistake(f"`{{}}` may be a derivative or a parameter; {advice}", unclear)
         return coords
 
     def _stands_alone(self, name: Node) -> bool:
@@ -241,9 +244,18 @@ class Inference:
         if "x" in self.unknowns:
             return "t"
         if rival := self._rival_of_x():
+            if rival.text == "t" and self._is_argument("t"):
+                return "t"
             advice = f"write {self.unknowns[0]}'({rival.text}), or give --coords {rival.text} or --coords x"
             raise Mistake(f"primes mean x, but the equation has {rival.text} and no x; {advice}", rival)
         return "x"
+
+    def _is_argument(self, name: str) -> bool:
+        """As t is in sin(t) and e^-t. In E t^3 w'''' it may be a thickness."""
+        arguments = [node.children[-1] for node in self.nodes if node.kind in ("call", "power")]
+        for factors in (node.children for node in self.nodes if node.kind == "product"):
+            arguments += dropwhile(lambda factor: factor.kind != "function", factors)
+        return any(other.text == name for other in evidence.names_in(arguments))
 
     def _rival_of_x(self) -> Node | None:
         """A t anywhere, or the r of r^2 R'', is more likely the coordinate than a parameter."""

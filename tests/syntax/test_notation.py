@@ -53,6 +53,9 @@ x^2y'' + x y' + (x^2 - n^2)y = 0  ==>  x**2*y_xx + x*y_x + (x**2 - n**2)*y
 x(1-x)y'' + [c - (a+b+1)x]y' - a b y = 0  ==>  x*(1 - x)*y_xx + (c - (a + b + 1)*x)*y_x - a*b*y
 ((1 - x^2) y')' + 2y = 0  ==>  (1 - x**2)*y_xx - 2*x*y_x + 2*y
 y'(1 + x^2) = y  ==>  y_x*(1 + x**2) - y
+y'' + y = sin(t)  ==>  y_tt + y - sin(t)
+y' + y = cos 2t  ==>  y_t + y - cos(2*t)
+y' + t y = e^{-t}  ==>  y_t + t*y - exp(-t)
 y''(t) + y(t) = sin(t)  ==>  y_tt + y - sin(t)
 y'' + y = sin t @ coords t  ==>  y_tt + y - sin(t)
 x'' + x = 0  ==>  x_tt + x
@@ -216,7 +219,8 @@ y'' = sinx  ==>  write `sin(x)`
 c_x u_x + c_y u_y = 0  ==>  --unknowns
 dT/dt = -k(T - T_a)  ==>  derivative or a parameter
 dT/dt = -k(T - T_r)  ==>  derivative or a parameter
-y'' + y = sin(t)  ==>  primes mean x
+E t^3 w'''' = q  ==>  primes mean x
+dT/dt = T_a - T  ==>  --coords t for a parameter
 u' = u @ coords r s  ==>  which coordinate
 i psi_t = -hbar^2/2m psi_xx  ==>  below the line
 y' = e^2x  ==>  exponent
