@@ -21,12 +21,14 @@ from codegen.diagnostics.training import MOST_ENTRIES, Training, trained
 from codegen.emit.fresh import whole_number
 from codegen.harness.problems import Problem, ProblemSource
 from codegen.harness.result import as_points
+from codegen.harness.threads import one_thread
 from derive.errors import Error
 
 MOST_CANDIDATES = 20
 Table = Mapping[str, Any] | None
 
 
+@one_thread()
 def diagnose(
     problem: ProblemSource,
     *,
@@ -42,6 +44,7 @@ def diagnose(
     return _diagnosis(known, candidates.chosen_prior(known, kernel, activation, priors), eta, eta_boundary)
 
 
+@one_thread()
 def rank(
     problem: ProblemSource,
     *,
@@ -66,6 +69,7 @@ def rank(
     return ranked(known, makers, lambda prior: _diagnosis(known, prior, eta, eta_boundary))
 
 
+@one_thread()
 def regress(
     problem: ProblemSource,
     *,
@@ -87,6 +91,7 @@ def regress(
     return Regression(known, candidates.chosen_prior(known, kernel, activation, priors), *losses)
 
 
+@one_thread()
 def langevin(
     problem: ProblemSource,
     points: ArrayLike,

@@ -133,7 +133,7 @@ class Workshop:
         return block
 
     def drawn(self, family: Family, standard: np.ndarray, lengths: np.ndarray | None = None) -> Block:
-        """Neurons of unit size from `standard` normal or uniform numbers, (draws, weights), under the prior for `lengths`."""
+        """Neurons of unit size under the prior for `lengths`, from `standard` numbers: (draws, weights)."""
         block = self._empty(family, len(standard))
         layer = block.layer
         layer.locate(self._tensor(standard), layer.lengths() if lengths is None else self._tensor(lengths), self.given)

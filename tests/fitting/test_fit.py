@@ -179,3 +179,14 @@ def test_too_few_values_claim_no_accuracy():
 def test_bad_input_is_refused_with_its_cause(options, reason):
     with pytest.raises(derive.Error, match=reason):
         harness.fit(**{"equation": "u_xx + u", "data": {"x": [0, 1, 2, 3], "u": [1, 2, 3, 4]}} | options)
+
+
+def test_thread_counts_are_restored():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        during = []
+        harness.fit("u_xx + u", samples("x", np.sin, 9), progress=lambda *_: during.append(torch.get_num_threads()))
+        assert set(during) == {1} and torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)

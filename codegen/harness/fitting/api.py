@@ -22,12 +22,14 @@ from codegen.harness.learning.search import find, grid_step
 from codegen.harness.learning.wanted import Wanted, read_wanted
 from codegen.harness.result import Fit
 from codegen.harness.solving.api import fit_by_collocation
+from codegen.harness.threads import one_thread
 from derive import Derivation, Error, Operator, activations, parse
 from derive.box import Box
 from derive.driver import NoFamily
 from derive.rules.variable.hull import reaching_singular_points
 
 
+@one_thread()
 def fit(
     equation: Any,
     data: Any,
