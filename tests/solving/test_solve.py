@@ -27,6 +27,7 @@ def error_of(fit, problem, solution):
     ("equation", "domain", "conditions", "solution"),
     [
         ("u_xx = 1", {"x": [1000, 1001]}, ["u = 0 on boundary"], "(x - 1000) (x - 1001)/2"),
+        ("u_xx + 1e-13 u = x^2", {"x": [0, 1]}, ["u = 0 on boundary"], "(x^4 - x)/12"),
         ("u_t = u", {"t": [0, 40]}, ["u = 1 at t = 0"], "exp(t)"),
         ("u_tt + u = cos(t)", {"t": [0, 9]}, ["u = 0 at t = 0", "u_t = 0 at t = 0"], "t sin(t)/2"),
         ("u_xx + 9 u_yy", {"polygon": [[0, 0], [2, 0], [0, 3]]}, ["u = {} on boundary"], "exp(3 x) cos(y)"),

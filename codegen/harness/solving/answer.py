@@ -37,7 +37,8 @@ def answer_of(solution: Solution) -> Answer:
     if not outcome.is_unique:
         raise not_unique(outcome)
     best = outcome.best
-    if len(solution.task.spans) == 1 and best.layout.is_finite and outcome.shortfall > _CONTRADICTION:
+    overdetermined = best.layout.is_finite and len(best.misfit.weighted) > len(best.basis)
+    if len(solution.task.spans) == 1 and overdetermined and outcome.shortfall > _CONTRADICTION:
         raise Error(
             f"the conditions conflict: no solution of the equation meets them all, since it has only {len(best.basis)} "
             "free constants; remove a condition, or check their values"

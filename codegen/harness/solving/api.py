@@ -20,6 +20,7 @@ from codegen.harness.solving.outcome import Outcome
 from codegen.harness.solving.race import ROUNDING
 from codegen.harness.solving.solution import Solution, solution_of
 from codegen.harness.solving.task import Task
+from codegen.harness.threads import one_thread
 from codegen.loading import run
 from derive.errors import Error
 
@@ -33,6 +34,7 @@ class FallsShort(RuntimeWarning):
     """The estimated error is above the tolerance."""
 
 
+@one_thread()
 def solve(
     problem: ProblemSource,
     *,

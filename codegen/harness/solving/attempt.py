@@ -45,7 +45,7 @@ def attempt(task: Task, known: Known, layout: Layout) -> Attempt:
     if not (usable := np.maximum(held, seen) < _LARGEST_NORM).all():
         return attempt(task, known, replace(layout, layers=without_neurons(layout.layers, ~usable)))
     # Along one coordinate, a solution may rightly grow by many orders away from its conditions.
-    norms = np.maximum(held, seen * (1e-60 if task.watched.shape[1] == 1 else 1))
+    norms = np.maximum(held, seen * (1e-60 if layout.is_finite and len(task.spans) == 1 else 1))
     ridge = Ridge.solve(matrix, wanted(rows, known), np.where(norms > 0, norms, 1))
     loosest = ridge.loosest(watched)
 

@@ -29,9 +29,9 @@ def _advice(outcome: Outcome) -> str:
             f"{' or '.join(bare)}; add a condition there, such as `{name} = 0 {bare[0]}`"
         )
     return (
-        f"a nonzero {name} obeys the equation with every condition set to zero, as at a resonance, and any multiple of "
-        "it can be added; add a condition that fixes it, such as a value at a point inside, or move the parameters off "
-        "the resonance"
+        f"a nonzero {name} obeys the equation with every condition set to zero, so any multiple of it can be added. "
+        "Add a condition that fixes it, such as a value at a point or a second one on the boundary; at a resonance, "
+        "change the parameters"
     )
 
 
