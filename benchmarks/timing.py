@@ -3,16 +3,28 @@
 import os
 import platform
 import statistics
+import sys
 import time
 
 from sympy.core.cache import clear_cache
 
 
-def timed(work, repeats=3):
-    """The median seconds of `work()` after one warm-up call, and its last result. SymPy's cache is emptied each time."""
+def forget_answers():
+    """Empty SymPy's cache and the product's bounded ones. The others hold only the grammar and the runtime."""
+    clear_cache()
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("derive.", "codegen.")) and name != "codegen.emit.bundle":
+            for value in vars(module).values():
+                if hasattr(value, "cache_clear") and value.cache_info().maxsize:
+                    value.cache_clear()
+
+
+def timed(work, repeats=3, forget=True):
+    """The median seconds of `work()` after one warm-up call, and its last result. Caches are emptied each time."""
     seconds = []
     for _ in range(repeats + 1):
-        clear_cache()
+        if forget:
+            forget_answers()
         start = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - start)

@@ -89,8 +89,8 @@ def _wave_body(family: Family, methods: Methods, terms: dict[tuple[int, int, Ord
 
     def rates(codes: list[Code]) -> list[str]:
         texts = [code.real().text for code in codes]
-        growth = listing("growth = ", texts[: len(real)]) if any(real) else ["growth = None"]
-        return [*growth, *listing("frequency = ", texts[len(real) :]), "return growth, frequency"]
+        growth = listing("real_parts: list[Value] = ", texts[: len(real)]) if any(real) else []
+        return [*growth, *listing(f"return {'real_parts' if growth else None}, ", texts[len(real) :])]
 
     def multipliers(codes: list[Code]) -> list[str]:
         keys = [(p, u, powers.index(power)) for p, u, power in terms]

@@ -14,7 +14,7 @@ from codegen.emit.layers import layer_class
 from codegen.emit.methods import parameter_names
 from codegen.emit.names import class_name, identifier
 from codegen.emit.printer import print_expressions
-from codegen.emit.text import docstring, indent, listing, statement, string
+from codegen.emit.text import constructor, docstring, indent, listing, statement, string
 from derive.box import Box
 from derive.family import Family
 from derive.operator import Field, Operator
@@ -41,9 +41,9 @@ def fresh_source(
 ) -> str:
     """A network that draws its weights from the prior, and takes each parameter without a value as an argument."""
     names = parameter_names(operator)
-    arguments = ", ".join(["self", "*", *(f"{name}: float" for name in names.values()), f"seed: int = {seed}"])
+    arguments = ["*", *(f"{name}: float" for name in names.values()), f"seed: int = {seed}"]
     trainable = [string(name) for symbol, name in names.items() if symbol.name in learn]
-    body = listing("given = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
+    body = listing("given: dict[str, float] = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
     body += [f"super().__init__(layers, given{', learn=[' + ', '.join(trainable) + ']' if trainable else ''})"]
     body += condition_checks(operator, list(dict.fromkeys(c for plan in plans for c in plan.family.conditions)))
     body += listing("domain = ", list(map(str, box))) if box else ["domain = None"]
@@ -64,12 +64,12 @@ def trained_source(
     """A network that starts with the tensors in `state`, and with `values` for the parameters."""
     given = [f"{string(name)}: {float(values[symbol.name])!r}" for symbol, name in parameter_names(operator).items()]
     shapes = [f"{name}={array.shape}" for name, array in state.items() if not name.startswith("layers.")]
-    body = [*listing("given = ", given, "{}"), "super().__init__(layers, given)"]
+    body = [*listing("given: dict[str, float] = ", given, "{}"), "super().__init__(layers, given)"]
     body += listing("self.restore", ["STATE", *shapes], "()")
     is_complex = state["layers.0.amplitudes"].shape[1] == 2
     data = ["STATE = {", *(line for name, array in state.items() for line in _packed(name, array)), "}"]
     base = "LearntNetwork" if "coefficient_modes" in state else "ExactNetwork"
-    return _file(operator, plans, is_complex, origin, "self", body, "\n".join(data), base)
+    return _file(operator, plans, is_complex, origin, [], body, "\n".join(data), base)
 
 
 def _file(
@@ -77,7 +77,7 @@ def _file(
     plans: Sequence[LayerPlan],
     is_complex: bool,
     origin: str,
-    arguments: str,
+    arguments: Sequence[str],
     body: list[str],
     data: str = "",
     base: str = "ExactNetwork",
@@ -97,11 +97,7 @@ def _file(
         *listing("coords = ", list(map(string, operator.coords)), "()"),
         *listing("unknowns = ", list(map(string, operator.unknowns)), "()"),
         "",
-        *(
-            [f"def __init__({arguments}) -> None:"]
-            if len(arguments) < 90
-            else ["def __init__(", *indent(a + "," for a in arguments.split(", ")), ") -> None:"]
-        ),
+        *constructor(arguments),
         *indent([*listing("layers = ", layers), *body]),
     ]
     parts = [layer_class(name, operator, family) for family, name in classes.items()]
@@ -113,15 +109,19 @@ def _file(
 
 def condition_checks(operator: Operator, conditions: Sequence[Boolean]) -> list[str]:
     names = {symbol: f"self.given.{name}" for symbol, name in parameter_names(operator).items()}
-    tests = [_with_tolerance(condition) for condition in conditions if condition.free_symbols & names.keys()]
     shown = [condition for condition in conditions if condition.free_symbols & names.keys()]
+    tests = list(map(_with_tolerance, shown))
     printed = print_expressions(tests, names, taken=["layers", "domain", *parameter_names(operator).values()])
     lines = list(printed.statements)
     for condition, test in zip(shown, printed.results, strict=True):
         relation = f"{condition.lhs} {condition.rel_op} {condition.rhs}" if condition.is_Relational else str(condition)
         message = f"this network needs {relation}; derive the equation again with these values"
         pieces = map(string, textwrap.wrap(message, 80, drop_whitespace=False))
-        lines += [*statement("holds = ", test), "if not holds:", *indent(["raise ValueError(", *indent(pieces), ")"])]
+        lines += [
+            *statement("holds = ", test[1:-1] if condition.is_Relational else test),
+            "if not holds:",
+            *indent(["raise ValueError(", *indent(pieces), ")"]),
+        ]
     return lines
 
 

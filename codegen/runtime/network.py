@@ -24,7 +24,7 @@ class ExactNetwork(nn.Module):
     def __init__(self, layers: Sequence[Layer], given: Mapping[str, float], learn: Sequence[str] = ()) -> None:
         super().__init__()
         self.layers: Any = nn.ModuleList(layers)
-        self.given = nn.Module()
+        self.given: Any = nn.Module()
         for name, number in given.items():
             value = torch.tensor(float(number), dtype=torch.float64)
             if name in learn:
