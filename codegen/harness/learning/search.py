@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from derive.family import MERGING
 
 _SMALLEST_WINDOW = 24
 _STARTS = 3
+_HANDFUL, _MOST_SCANS = 20, 6
 
 
 def find(
@@ -79,13 +81,31 @@ def _scan(
 
 
 def _best_start(descent: Descent, derivation: Derivation) -> Point:
+    """A handful of rows has many false peaks, so it is scanned again until it is fitted exactly or a peak recurs."""
+    best = _one_scan(descent, derivation, descent.task.seed)
+    for again in range(1, _MOST_SCANS if descent.observations.size < _HANDFUL else 1):
+        if best.trial.misfit < 1e-8:
+            break
+        point = _one_scan(descent, derivation, descent.task.seed + again)
+        has_recurred = abs(point.trial.score - best.trial.score) < 0.1
+        best = max(best, point, key=partial(_merit, descent))
+        if has_recurred and (best.trial.misfit < 0.05 or (again > 1 and best.trial.misfit < UNEXPLAINED)):
+            break
+    return best
+
+
+def _merit(descent: Descent, point: Point) -> tuple[bool, float]:
+    return _is_admissible(point, descent.observations, descent.wanted), point.trial.score
+
+
+def _one_scan(descent: Descent, derivation: Derivation, seed: int) -> Point:
     observations, wanted = descent.observations, descent.wanted
     count = (32 if derivation.is_finite else 20) * (len(wanted.names) + 1)
     design = _broad_design(derivation, observations)
-    starts = guesses(derivation.operator, wanted, observations, count, descent.task.seed)
+    starts = guesses(derivation.operator, wanted, observations, count, seed)
     ranked = sorted((descent.point(numbers, design) for numbers in starts), key=lambda point: -point.trial.score)
     refined = [descent.run(point, steps=5) for point in ranked[: _STARTS + len(wanted.names) // 2]]
-    return descent.run(max(refined, key=lambda p: (_is_admissible(p, observations, wanted), p.trial.score)), steps=10)
+    return descent.run(max(refined, key=partial(_merit, descent)), steps=10)
 
 
 def _broad_design(derivation: Derivation, observations: Observations) -> Design:

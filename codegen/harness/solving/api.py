@@ -85,7 +85,7 @@ def _trained(answer: Answer, tolerance: float | None) -> Fit:
     notes = [*answer.notes, *_method_notes(answer)]
     if falls_short := answer.error > (tolerance or SHORT) and not answer.is_statistical:
         notes.insert(0, _shortfall(answer, tolerance))
-        warnings.warn(notes[0], FallsShort, stacklevel=3)
+        warnings.warn(notes[0], FallsShort, stacklevel=4)
     report = Report(
         exact=proved and known.is_exact,
         error=answer.error,
