@@ -1,6 +1,8 @@
 """A trained model, with its report."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -103,6 +105,8 @@ def as_points(points: Any, coords: Sequence[str]) -> np.ndarray:
 
 
 def count_neurons(blocks: Sequence[Any]) -> dict[str, int]:
-    """`Report.families` for some blocks."""
-    names = dict.fromkeys(block.family.name for block in blocks)
-    return {name: sum(len(block) for block in blocks if block.family.name == name) for name in names}
+    """`Report.families` for some blocks. Families such as "waves 1" and "waves 2" count together."""
+    counts: Counter[str] = Counter()
+    for block in blocks:
+        counts[re.sub(r" \d+$", "", block.family.name)] += len(block)
+    return dict(counts)

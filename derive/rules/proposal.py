@@ -12,6 +12,10 @@ class Declined(Exception):
     """The rule does not apply; the message says why."""
 
 
+class OtherKind(Declined):
+    """The rule is for another kind of equation, which is not worth telling the user."""
+
+
 @dataclass(frozen=True)
 class Completeness:
     """Whether the families span every solution (None: not known), and on what evidence."""

@@ -53,6 +53,7 @@ def test_an_unknown_without_data_and_odd_names_are_drawn(tmp_path, dimension):
     settings = dict(matplotlib.rcParams)
     shown = scene(uniform(9, dimension), lambda at: at[:, [0, 0]], [r"$\x$", "y", "z"][:dimension], "uv", r"$\frac$")
     shown.all_values[:, 1] = np.nan
-    save_figure(draw_fit(shown), tmp_path / "fit.png")
+    save_figure(figure := draw_fit(shown), tmp_path / "fit.png")
+    assert {text.get_text() for axes in figure.axes for text in axes.texts} == {"not measured"}
     assert imread(tmp_path / "fit.png").std() > 0.05
     assert dict(matplotlib.rcParams) == settings

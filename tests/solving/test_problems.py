@@ -103,3 +103,9 @@ def test_unreadable_files_are_refused(tmp_path, content, words):
     (tmp_path / "p.toml").write_bytes(content)
     with pytest.raises(Error, match=words):
         read_problem(tmp_path / "p.toml")
+
+
+def test_a_place_may_be_given_as_arguments():
+    short, long = (laplace(SQUARE, text).conditions[0] for text in ("u_x(1, y) = sin(y)", "u_x = sin(y) at x = 1"))
+    assert short.equation == long.equation
+    assert [piece.label for piece in short.pieces] == [piece.label for piece in long.pieces]

@@ -86,8 +86,9 @@ def _slices(scene: Scene) -> Figure:
             _map(axes, scene, grid, channel.of(grid.mean), FIELD, _scale(scene, channel), channel.name)
         _uncertainty(spread, scene, grids[0], channel)
         fitted = channel.of(scene.fitted)
-        _dots(parity, fitted, channel.of(scene.values))
-        parity.plot(ends := [np.nanmin(fitted), np.nanmax(fitted)], ends, color=MODEL, linewidth=1)
+        if not _marked_unmeasured(parity, channel.of(scene.values)):
+            _dots(parity, fitted, channel.of(scene.values))
+            parity.plot(ends := [np.nanmin(fitted), np.nanmax(fitted)], ends, color=MODEL, linewidth=1)
         label(parity, f"{channel.name}: {scene.data_label}", "fit", "data")
         _residuals(misfit, fitted, channel.of(scene.residuals))
         label(misfit, "data − fit", "fit")
@@ -127,7 +128,9 @@ def _samples(
 ) -> None:
     across, up = scene.points[:, grid.axes].T
     size = np.clip(12_000 / len(values), 3, 30)
-    colour_bar(axes, axes.scatter(across, up, size, values, cmap=colours, norm=scale, linewidths=0, rasterized=True))
+    if not _marked_unmeasured(axes, values):
+        dots = axes.scatter(across, up, size, values, cmap=colours, norm=scale, linewidths=0, rasterized=True)
+        colour_bar(axes, dots)
     axes.set_facecolor("#e4e4e4")  # so that a residual of zero, which is white, shows
     _frame(axes, scene, grid, title)
 
@@ -145,5 +148,15 @@ def _dots(axes: Axes, across: np.ndarray, up: np.ndarray, name: str = "") -> Non
 
 
 def _residuals(axes: Axes, across: np.ndarray, residuals: np.ndarray) -> None:
-    axes.axhline(0, color=GUIDE, linewidth=0.8)
-    _dots(axes, across, residuals)
+    if _marked_unmeasured(axes, residuals):
+        axes.set_yticks([])
+    else:
+        axes.axhline(0, color=GUIDE, linewidth=0.8)
+        _dots(axes, across, residuals)
+
+
+def _marked_unmeasured(axes: Axes, values: np.ndarray) -> bool:
+    """Say in a panel that it has nothing to show, if so."""
+    if is_empty := bool(np.isnan(values).all()):
+        axes.text(0.5, 0.5, "not measured", color=DATA, ha="center", va="center", transform=axes.transAxes)
+    return is_empty

@@ -17,6 +17,7 @@ from codegen.harness.rows import Probe, Rows
 from derive.errors import Error
 from derive.operator import Equation, Operator
 from derive.syntax import normal_symbols, read_condition
+from derive.syntax.pointwise import with_place_last
 
 _PERIODIC = re.compile(r"\s*periodic\s+in\s+(.+?)\s*", re.IGNORECASE)
 _PLACED = re.compile(r"(.+)\s(at|on)\s+(.+?)\s*", re.IGNORECASE | re.DOTALL)
@@ -95,7 +96,7 @@ def _ties(text: str, axis: int, operator: Operator, domain: Domain) -> list[Cond
 
 
 def _placed(text: str, operator: Operator, domain: Domain, seams: Sequence[Piece]) -> list[Condition]:
-    if not (match := _PLACED.fullmatch(text)):
+    if not (match := _PLACED.fullmatch(text) or _PLACED.fullmatch(with_place_last(text, operator))):
         raise Error("it does not say where it holds; end it with a place, such as `at x = 0` or `on boundary`")
     pieces = read_place(match[2].lower(), match[3], domain, operator.values)
     if match[2].lower() == "on":

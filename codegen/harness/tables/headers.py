@@ -38,7 +38,7 @@ class Wanted:
         if missing := [name for name in self.required if name not in found]:
             raise Error(
                 f"{origin} has no column {', '.join(missing)}; its columns are: {listed(headers)}. "
-                "Name the columns after the equation's coordinates and unknowns"
+                "Name the columns after the equation's coordinates and unknowns, or rename those in the equation"
             )
         for name, (k, *others) in found.items():
             if others:
