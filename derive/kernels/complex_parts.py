@@ -3,6 +3,8 @@
 import sympy
 from sympy import Expr
 
+_REAL_ON_REALS = (sympy.exp, sympy.cos, sympy.sin, sympy.tan, sympy.cosh, sympy.sinh, sympy.tanh, sympy.erf)
+
 
 def is_plainly_real(expression: Expr) -> bool:
     """Whether it is real wherever it is defined. SymPy's `is_real` gives up on every quotient."""
@@ -17,8 +19,13 @@ def is_plainly_real(expression: Expr) -> bool:
 
 def is_plainly_nonnegative(expression: Expr) -> bool:
     """Whether it is real and not negative wherever it is defined."""
-    if expression.is_Add or expression.is_Mul:
-        return all(map(is_plainly_nonnegative, expression.args)) or bool(expression.is_extended_nonnegative)
+    if expression.is_Add and not expression.is_number:  # SymPy's own answer for a sum differentiates it.
+        return all(map(is_plainly_nonnegative, expression.args))
+    if expression.is_Mul:
+        others = [factor for factor in expression.args if not is_plainly_nonnegative(factor)]
+        return len(others) % 2 == 0 and all(
+            is_plainly_nonnegative(-f) if f.is_Add else f.is_nonpositive for f in others
+        )
     if expression.is_Pow and is_plainly_real(expression.exp):
         is_square = bool(expression.exp.is_even) and is_plainly_real(expression.base)
         return is_square or is_plainly_nonnegative(expression.base)
@@ -64,6 +71,3 @@ def split(expression: Expr) -> tuple[Expr, Expr] | None:
     for c, d in pairs[1:]:
         a, b = a * c - b * d, a * d + b * c
     return a, b
-
-
-_REAL_ON_REALS = (sympy.exp, sympy.cos, sympy.sin, sympy.tan, sympy.cosh, sympy.sinh, sympy.tanh, sympy.erf)

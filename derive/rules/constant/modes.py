@@ -14,7 +14,7 @@ from derive.kernels.complex_parts import conjugate
 from derive.operator import Field, Operator
 from derive.rules.constant.factors import Factor, factors_of
 from derive.rules.constant.signs import known_sign, nonzero, square_root
-from derive.rules.proposal import Completeness, Declined, Proposal, Request
+from derive.rules.proposal import Completeness, OtherKind, Proposal, Request
 
 # Re((1 - i) e^(z x)) is e^(z x) for a real z, and gives two independent solutions for a conjugate pair.
 _ANY_ROOT = 1 - sympy.I
@@ -23,7 +23,7 @@ _ANY_ROOT = 1 - sympy.I
 def constant_ode(request: Request) -> Proposal:
     operator = request.operator
     if not (operator.is_scalar and operator.has_constant_coefficients and len(operator.coords) == 1):
-        raise Declined("it is not one ordinary equation with constant coefficients")
+        raise OtherKind("it is not one ordinary equation with constant coefficients")
     factors = factors_of(operator)
     conditions = independence(factors)
     families = [replace(family, conditions=conditions) for factor in factors for family in modes(operator, factor)]

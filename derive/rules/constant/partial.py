@@ -13,7 +13,7 @@ from derive.rules.constant.polynomials import polynomials
 from derive.rules.constant.ridges import prefer_ridges, read_ridge, ridge
 from derive.rules.constant.sheets import sheets
 from derive.rules.constant.sources import sources
-from derive.rules.proposal import Completeness, Declined, Proposal, Request
+from derive.rules.proposal import Completeness, OtherKind, Proposal, Request
 
 _DENSE = Completeness(
     True,
@@ -25,7 +25,7 @@ _DENSE = Completeness(
 def constant_pde(request: Request) -> Proposal:
     operator = request.operator
     if not (operator.is_scalar and operator.has_constant_coefficients and len(operator.coords) > 1):
-        raise Declined("it is not one partial differential equation with constant coefficients")
+        raise OtherKind("it is not one partial differential equation with constant coefficients")
     shape = read_ridge(request.ridge)
     families = [family for factor in factors_of(operator) for family in _of_factor(operator, factor, shape)]
     families += polynomials(operator)
@@ -36,14 +36,10 @@ def constant_pde(request: Request) -> Proposal:
 
 def _sign_notes(operator: Operator) -> tuple[str, ...]:
     """The type of an equation, and so its kernel, can depend on signs that are not known."""
-    names = [
-        p.name
-        for p in operator.parameters
-        if any(t.coefficient != t.coefficient.xreplace({p: -p}) for t in operator.terms)
-    ]
-    note = (
-        f"the kernel and priors are those for positive {', '.join(names)}; for other values, give them and derive again"
+    names = ", ".join(
+        p.name for p in operator.parameters if any(c != c.xreplace({p: -p}) for c in operator.coefficients)
     )
+    note = f"the kernel and priors are those for positive {names}; for other values, give them and derive again"
     return (note,) if names else ()
 
 

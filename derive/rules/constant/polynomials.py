@@ -1,6 +1,7 @@
 """Polynomial solutions of low degree, for one equation or a system."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import product
 from math import perm, prod
 
@@ -23,6 +24,12 @@ def polynomials(operator: Operator, degree: int | None = None) -> list[Family]:
     return [family] if solutions else []
 
 
+def null_space(rows: Collection[dict[int, sympy.Expr]], width: int) -> sympy.Matrix:
+    """In rows: the vectors that sparse `rows`, of which there may be none, send to zero."""
+    matrix = DomainMatrix.from_dict_sympy(len(rows) + 1, width, dict(enumerate(rows)))
+    return matrix.to_field().nullspace(divide_last=True).to_Matrix()
+
+
 def _affordable_degree(operator: Operator) -> int:
     return max((degree for degree in range(5) if len(_terms(operator, degree)) <= MOST_TERMS), default=0) or 1
 
@@ -43,16 +50,16 @@ def _null_vectors(operator: Operator, columns: list[tuple[int, Orders]]) -> list
             if term.unknown == unknown and (factor := prod(map(perm, powers, term.orders))):
                 lowered = tuple(n - m for n, m in zip(powers, term.orders, strict=True))
                 images[k, lowered][column] = factor * term.coefficient
-    matrix = DomainMatrix.from_dict_sympy(len(images) + 1, len(columns), dict(enumerate(images.values())))
-    return matrix.to_field().nullspace(divide_last=True).to_Matrix().tolist()
+    return null_space(images.values(), len(columns)).tolist()
 
 
 def _field(operator: Operator, columns: list[tuple[int, Orders]], vector: list[sympy.Expr]) -> Field:
     """Without denominators, so that it is defined for every value of the parameters."""
-    common = sympy.lcm_list([sympy.denom(entry) for entry in vector if entry != 0])
+    common = sympy.lcm_list(list({sympy.denom(entry) for entry in vector if entry != 0}))
     entries = [sympy.S.Zero] * len(operator.unknowns)
     for (unknown, powers), entry in zip(columns, vector, strict=True):
         if entry != 0:
-            cleared = entry * common if common.is_Rational else sympy.cancel(entry * common)
+            cleared = entry * common
+            cleared = cleared if cleared.is_polynomial() else sympy.cancel(cleared)
             entries[unknown] += cleared * sympy.prod(map(pow, operator.variables, powers))
     return tuple(entries)

@@ -139,8 +139,7 @@ def _isotropic(operator: Operator, form: Elliptic) -> list[Family]:
         direction = [weight.symbol / radius for weight in weights]
     plane = _waves(operator, form.rates([wavenumber * part for part in direction]), weights, "plane waves")
     kernel = partial(wave_kernels.spherical, operator, form, wavenumber)
-    conditions = tuple(dict.fromkeys((*form.conditions, *nonzero([form.constant]))))
-    plane = replace(plane, closed_kernel=kernel, conditions=conditions)
+    plane = replace(plane, closed_kernel=kernel).provided((*form.conditions, *nonzero([form.constant])))
     return [plane, *(_secondary(family, "complex waves", "complex waves") for family in spirals)]
 
 

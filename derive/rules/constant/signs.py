@@ -27,9 +27,7 @@ def usual_sign(expression: Expr) -> int:
 def square_root(expression: Expr) -> Expr:
     """One of the two roots, with squares taken out, and with i in front of the root of what is usually negative."""
     outside, inside = sympy.S.One, sympy.S.One
-    i = sympy.Dummy()  # Factoring over the Gaussian rationals takes a hundred times longer.
-    factored = sympy.factor(expression.xreplace({sympy.I: i})).xreplace({i: sympy.I})
-    for base, power in (factored if expression.free_symbols else expression).as_powers_dict().items():
+    for base, power in _with_squares_shown(expression).as_powers_dict().items():
         if power.is_Integer and not base.is_Rational:
             half = int(power / 2)
             outside, inside = outside * base**half, inside * base ** (power - 2 * half)
@@ -38,6 +36,18 @@ def square_root(expression: Expr) -> Expr:
     if is_plainly_real(inside) and usual_sign(inside) < 0:
         return sympy.I * outside * sympy.sqrt(-inside)
     return outside * sympy.sqrt(inside)
+
+
+def _with_squares_shown(expression: Expr) -> Expr:
+    """A sum can hide a square only if a symbol occurs in two of its terms."""
+    if not expression.free_symbols:
+        return expression
+    gathered = sympy.factor_terms(expression)
+    sums = gathered.atoms(sympy.Add)
+    if all(sum(len(term.free_symbols) for term in part.args) == len(part.free_symbols) for part in sums):
+        return gathered
+    i = sympy.Dummy()  # Factoring over the Gaussian rationals takes a hundred times longer.
+    return sympy.factor(expression.xreplace({sympy.I: i})).xreplace({i: sympy.I})
 
 
 def nonzero(expressions: Iterable[Expr]) -> tuple[Boolean, ...]:

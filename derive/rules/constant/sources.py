@@ -6,6 +6,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Matrix
 
+from derive.chain_rule import derivative
 from derive.family import Causal, Family
 from derive.kernels.complex_parts import is_plainly_real
 from derive.operator import Operator
@@ -32,7 +33,7 @@ def sources(operator: Operator, factor: Factor) -> list[Family]:
         family, axes = _spreading(family, heat_form, offset, factor.multiplicity), heat_form.axes
     else:
         return []
-    slopes = tuple((profile.diff(operator.variables[k]),) for (profile,) in family.profiles for k in axes)
+    slopes = tuple((derivative(profile, operator.variables[k], {}),) for (profile,) in family.profiles for k in axes)
     return [family, replace(family, name="dipoles", group="dipoles", profiles=slopes)]
 
 
@@ -44,8 +45,8 @@ def _radial(family: Family, form: Elliptic, offset: Sequence[Expr], multiplicity
     else:
         conditions = nonzero([form.constant])
     rates = tuple(form.gauge) if any(form.gauge) else None
-    conditions = tuple(dict.fromkeys((*form.conditions, *conditions)))
-    return replace(family, profiles=profiles, rates=rates, conditions=conditions, region="away from the source")
+    family = replace(family, profiles=profiles, rates=rates, region="away from the source")
+    return family.provided((*form.conditions, *conditions))
 
 
 def _green(form: Elliptic, squared: Expr, power: int) -> Expr:
