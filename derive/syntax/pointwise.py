@@ -1,4 +1,4 @@
-"""Conditions as textbooks write them, with the place as an argument: y'(0) = 1, u(x, 0) = sin(x)."""
+"""Conditions as textbooks write them, chained and with the place as an argument: u(0, t) = u(1, t) = 0."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,16 @@ _ARGUMENT = r"(?:[^(),]|\([^()]*\))+"
 _APPLIED = re.compile(
     rf"(?P<head>(?P<name>[^\W\d_]\w*+)(?:\{{\w+\}})?['’′″‴]*)\((?P<arguments>{_ARGUMENT}(?:,{_ARGUMENT})*)\)"
 )
+_NEXT_EQUATION = re.compile(r"[,;](?![^()\[\]]*[)\]])")
+_EQUALS = re.compile(r"(?<![<>!=])==?")
+
+
+def unchained(text: str) -> list[str]:
+    """`u = 0`, `v = 0` and `p = 1` for `u = v = 0, p = 1`."""
+    chains = [_EQUALS.split(part) for part in _NEXT_EQUATION.split(text)]
+    if any(len(chain) < 2 for chain in chains):
+        return [text]
+    return [f"{side.strip()} = {last.strip()}" for *sides, last in chains for side in sides]
 
 
 def with_place_last(text: str, operator: Operator) -> str:

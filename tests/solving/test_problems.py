@@ -105,6 +105,11 @@ def test_unreadable_files_are_refused(tmp_path, content, words):
         read_problem(tmp_path / "p.toml")
 
 
+@pytest.mark.parametrize("text", ["u(0, y) = u(x, 1) = 2", "u = u_n = 2 on boundary"])
+def test_a_chain_is_several_conditions(text):
+    assert [abs(condition.equation.source) for condition in laplace(SQUARE, text).conditions] == [2, 2]
+
+
 def test_a_place_may_be_given_as_arguments():
     short, long = (laplace(SQUARE, text).conditions[0] for text in ("u_x(1, y) = sin(y)", "u_x = sin(y) at x = 1"))
     assert short.equation == long.equation

@@ -1,7 +1,7 @@
 import pytest
 
 import derive
-from derive.syntax.pointwise import with_place_last
+from derive.syntax.pointwise import unchained, with_place_last
 
 HEAT = "u_t = u_xx"
 
@@ -27,3 +27,17 @@ def test_arguments_become_the_place(equation, text, meant):
 def test_unclear_places_are_refused(text, reason):
     with pytest.raises(derive.Error, match=reason):
         with_place_last(text, derive.parse(HEAT))
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("u(0, t) = u(1, t) = 0", ["u(0, t) = 0", "u(1, t) = 0"]),
+        ("u = v == 0, p = max(x, 1)", ["u = 0", "v = 0", "p = max(x, 1)"]),
+        ("[u, v] = [1, 0]", ["[u, v] = [1, 0]"]),
+        ("u = Piecewise((x, x <= 1), (1, True))", ["u = Piecewise((x, x <= 1), (1, True))"]),
+        ("u = 1,5", ["u = 1,5"]),
+    ],
+)
+def test_chains_come_apart(text, meant):
+    assert unchained(text) == meant

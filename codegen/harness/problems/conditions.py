@@ -17,7 +17,7 @@ from codegen.harness.rows import Probe, Rows
 from derive.errors import Error
 from derive.operator import Equation, Operator
 from derive.syntax import normal_symbols, read_condition
-from derive.syntax.pointwise import with_place_last
+from derive.syntax.pointwise import unchained, with_place_last
 
 _PERIODIC = re.compile(r"\s*periodic\s+in\s+(.+?)\s*", re.IGNORECASE)
 _PLACED = re.compile(r"(.+)\s(at|on)\s+(.+?)\s*", re.IGNORECASE | re.DOTALL)
@@ -66,7 +66,8 @@ def read_conditions(texts: Sequence[str], operator: Operator, domain: Domain) ->
     for text, axes in periods.items():
         try:
             conditions += [tie for axis in axes for tie in _ties(text, axis, operator, domain)]
-            conditions += [] if axes else _placed(text, operator, domain, seams)
+            for part in [] if axes else [text] if _PLACED.fullmatch(text) else unchained(text):
+                conditions += _placed(part, operator, domain, seams)
         except Error as error:
             raise Error(f"in the condition `{text}`: {error}") from None
     return tuple(conditions)
@@ -103,7 +104,7 @@ def _placed(text: str, operator: Operator, domain: Domain, seams: Sequence[Piece
         pieces = tuple(piece for piece in pieces if piece not in seams) or pieces
     spatial = [axis for axis, name in enumerate(operator.coords) if name != "t"]
     normals = dict(zip(spatial, normal_symbols(operator), strict=True))
-    equations = read_condition(match[1].rstrip(" ,"), operator)
+    equations = [row for part in unchained(match[1].rstrip(" ,")) for row in read_condition(part, operator)]
     conditions = [Condition(text, equation, pieces, operator.variables, normals) for equation in equations]
     if any(condition.symbols & set(normals.values()) for condition in conditions):
         _check_normals(pieces, spatial)
