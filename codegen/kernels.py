@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Symbol
 
+from codegen.checks import learnable
 from codegen.emit.kernels import argument_names, kernel_class, kernel_parameters, kernel_source, neuron_source
 from codegen.loading import run, run_class
 from derive import Error
@@ -31,10 +32,8 @@ def kernel_module(
     seed: int = 0,
 ) -> "nn.Module":
     """The `Kernel` of `kernel_source`. `params` gives the parameters their values; those in `learn` start there."""
-    names, learn = kernel_parameters(kernel, coords), [learn] if isinstance(learn, str) else learn
-    if strangers := set(learn) - {symbol.name for symbol in names}:
-        raise Error(f"cannot learn {', '.join(sorted(strangers))}: only a parameter without a value can be learnt")
-    values = _values(names, params)
+    names = kernel_parameters(kernel, coords)
+    learn, values = learnable(learn, names), _values(names, params)
     try:
         module = run(kernel_source(kernel, coords=coords, width=width, seed=seed)).Kernel(**values)
     except ValueError as refusal:

@@ -9,9 +9,10 @@ from derive.box import bounding_box
 from derive.deadline import OutOfTime, time_limit
 from derive.derivation import Derivation
 from derive.errors import Error
+from derive.family import Family
 from derive.proof.families import prove
 from derive.proof.steps import Step
-from derive.rules.proposal import Declined, Proposal, Request, Rule
+from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
 
 TIME_LIMIT = 30.0
@@ -65,13 +66,17 @@ def _first_proved_stage(request: Request) -> tuple[list[Proposal], list[Step]]:
         judged = (_judge(request, proposal, steps, reasons) for proposal in _proposals(stage, request, reasons))
         if proposals := [proposal for proposal in judged if proposal]:
             return proposals, steps
-    raise NoFamily(f"no rule gives solutions of {request.operator}:\n" + "\n".join(f"  - {r}" for r in reasons))
+    listed = "".join(f"\n  - {reason}" for reason in reasons or ["there is no rule for equations of this kind"])
+    advice = "`fit` and `solve` can still treat it numerically."
+    raise NoFamily(f"no rule gives solutions of {request.operator}:{listed}\n{advice}")
 
 
 def _proposals(stage: Sequence[Rule], request: Request, reasons: list[str]) -> Iterator[Proposal]:
     for rule in stage:
         try:
             yield rule(request)
+        except OtherKind:
+            continue
         except Declined as reason:
             reasons.append(f"{rule.__name__.replace('_', ' ')}: {reason}")
 
@@ -83,12 +88,17 @@ def _judge(request: Request, proposal: Proposal, steps: list[Step], reasons: lis
     verdicts = [(family, prove(request.operator, family)) for family in proposal.families]
     steps.extend(step for _, step in verdicts if step.holds)
     failed = [family for family, step in verdicts if not step.holds]
-    if not failed:
-        return proposal
-    remarks = [f"the family '{family.name}' was proposed but not proved, so it is left out" for family in failed]
-    reasons.extend(remarks)
-    kept = tuple(family for family, step in verdicts if step.holds)
-    completeness = None if any(family.primary for family in failed) else proposal.completeness
+    reasons.extend(map(_left_out, failed))
+    return _without(failed, proposal) if failed else proposal
+
+
+def _without(failed: Sequence[Family], proposal: Proposal) -> Proposal | None:
+    kept = tuple(family for family in proposal.families if family not in failed)
     if not any(family.primary for family in kept):
         return None
-    return replace(proposal, families=kept, completeness=completeness, notes=(*proposal.notes, *remarks))
+    completeness = None if any(family.primary for family in failed) else proposal.completeness
+    return replace(proposal, families=kept, completeness=completeness, notes=(*proposal.notes, *map(_left_out, failed)))
+
+
+def _left_out(family: Family) -> str:
+    return f"the family '{family.name}' was proposed but not proved, so it is left out"

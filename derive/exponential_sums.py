@@ -14,8 +14,8 @@ ExponentialSum = dict[Expr, Expr]
 
 _HALF = sympy.S.Half
 # Each function of a as pairs (c, s) in the sum of c exp(s a).
-_EULER = {
-    sympy.exp: ((1, 1),),
+EULER = {
+    sympy.exp: ((sympy.S.One, 1),),
     sympy.cos: ((_HALF, I), (_HALF, -I)),
     sympy.sin: ((-I * _HALF, I), (I * _HALF, -I)),
     sympy.cosh: ((_HALF, 1), (_HALF, -1)),
@@ -35,8 +35,8 @@ def exponential_sum(expression: Expr, variables: Sequence[Symbol]) -> Exponentia
             return _collected(term for argument in part.args for term in read(argument).items())
         if part.is_Mul:
             return reduce(_product, map(read, part.args))
-        if part.func in _EULER:
-            return _collected((linear(sign * part.args[0]), share) for share, sign in _EULER[part.func])
+        if part.func in EULER:
+            return _collected((linear(sign * part.args[0]), share) for share, sign in EULER[part.func])
         if part.is_Pow and part.exp.is_Integer and 0 < part.exp <= MAX_POWER:
             return reduce(_product, [read(part.base)] * int(part.exp))
         if part.is_Pow and not part.base.has_free(*variables) and part.base.is_positive:
@@ -57,6 +57,12 @@ def real_form(multiplier: Expr, exponent: Expr) -> Expr:
     phase = sympy.expand(phase / I)
     real, imaginary = multiplier.as_real_imag()
     return sympy.exp(growth) * (real * sympy.cos(phase) - imaginary * sympy.sin(phase))
+
+
+def without_exponentials(product: Expr) -> tuple[Expr, list[Expr]]:
+    """The other factors together, and the exponent of each exponential factor."""
+    waves, others = sympy.sift(sympy.Mul.make_args(product), lambda f: isinstance(f, sympy.exp), binary=True)
+    return sympy.Mul(*others), [wave.exp for wave in waves]
 
 
 def _product(first: ExponentialSum, second: ExponentialSum) -> ExponentialSum:

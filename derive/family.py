@@ -1,7 +1,7 @@
 """The central type: symbolic neurons that obey an equation, with the prior on their weights."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -108,9 +108,14 @@ class Family:
         return len(self.profiles) * (2 if self.part == "both" else 1)
 
     @property
+    def roots_per_draw(self) -> int:
+        """How many roots one value of the weights has. A layer spends a draw on each."""
+        return self.root.degree if self.root else 1
+
+    @property
     def size(self) -> int | None:
         """The number of neurons of a finite family."""
-        return self.neurons_per_draw * (self.root.degree if self.root else 1) if self.is_finite else None
+        return self.neurons_per_draw * self.roots_per_draw if self.is_finite else None
 
     @cached_property
     def neurons(self) -> tuple[Field, ...]:
@@ -119,3 +124,7 @@ class Family:
         charted = dict(zip(self.variables, self.chart.maps, strict=True)) if self.chart else {}
         gauge = self.chart.gauge if self.chart else 1
         return tuple(tuple(gauge * (entry * wave).xreplace(charted) for entry in profile) for profile in self.profiles)
+
+    def provided(self, conditions: Iterable[Boolean]) -> "Family":
+        """With further conditions, each stated once."""
+        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))

@@ -1,9 +1,32 @@
-"""Functions that SymPy lacks."""
+"""Functions that SymPy lacks, and what it does not say of its own."""
+
+from collections.abc import Callable
 
 import sympy
 from sympy import Expr
 from sympy.core.function import ArgumentIndexError
 from sympy.printing.printer import Printer
+
+ENTIRE = (
+    *(sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Si),
+    *(sympy.airyai, sympy.airybi, sympy.airyaiprime, sympy.airybiprime),
+)
+
+
+def confluent_limit(b: Expr, z: Expr) -> Expr:
+    """0F1(; b; z)."""
+    return sympy.hyper([], [b], z)
+
+
+def in_limit_form(call: Expr, limit: Callable[[Expr, Expr], Expr] = confluent_limit) -> Expr:
+    """A sine, cosine, J or their hyperbolic twin, as a power of its argument times a `limit` of the square."""
+    z = call.args[-1]
+    square = (-1 if isinstance(call, sympy.besselj | sympy.sin | sympy.cos) else 1) * z**2 / 4
+    if isinstance(call, sympy.besselj | sympy.besseli):
+        return (z / 2) ** call.order / sympy.gamma(call.order + 1) * limit(call.order + 1, square)
+    if isinstance(call, sympy.sin | sympy.sinh):
+        return z * limit(sympy.Rational(3, 2), square)
+    return limit(sympy.S.Half, square)
 
 
 class hyperu(sympy.Function):

@@ -1,9 +1,10 @@
 """A linear differential operator with its right-hand side: what every later stage works on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count
+from typing import TypeVar
 
 import sympy
 from sympy import Expr, Symbol
@@ -14,10 +15,22 @@ Orders = tuple[int, ...]
 Field = tuple[Expr, ...]
 """One expression for each unknown."""
 
+_Axis = TypeVar("_Axis")
+
 
 def symbol(name: str) -> Symbol:
     """The symbol of a coordinate or parameter. All of them are real."""
     return Symbol(name, real=True)
+
+
+def primed(name: str) -> Symbol:
+    """The symbol of a coordinate at a kernel's second point."""
+    return symbol(name + "'")
+
+
+def repeated(axes: Iterable[_Axis], orders: Iterable[int]) -> list[_Axis]:
+    """Each axis as often as it is differentiated: x, x, t for the orders (2, 1)."""
+    return [axis for axis, order in zip(axes, orders, strict=True) for _ in range(order)]
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,11 @@ class Equation:
         keys = sorted(coefficients, key=lambda key: (key[0], -sum(key[1]), [-n for n in key[1]]))
         return cls(tuple(Term(*key, coefficients[key]) for key in keys if coefficients[key] != 0), source)
 
+    @property
+    def parts(self) -> tuple[Expr, ...]:
+        """The source and the coefficients."""
+        return (self.source, *(term.coefficient for term in self.terms))
+
     def substitute(self, values: Mapping[Symbol, Expr]) -> "Equation":
         coefficients = {(t.unknown, t.orders): t.coefficient.xreplace(values) for t in self.terms}
         return Equation.of(coefficients, self.source.xreplace(values))
@@ -64,7 +82,7 @@ class Operator:
     @cached_property
     def primed(self) -> tuple[Symbol, ...]:
         """The coordinates of a kernel's second point."""
-        return tuple(symbol(name + "'") for name in self.coords)
+        return tuple(map(primed, self.coords))
 
     @cached_property
     def equations(self) -> tuple[Expr, ...]:
@@ -77,6 +95,10 @@ class Operator:
         return tuple(term for row in self.rows for term in row.terms)
 
     @property
+    def coefficients(self) -> tuple[Expr, ...]:
+        return tuple(term.coefficient for term in self.terms)
+
+    @property
     def sources(self) -> tuple[Expr, ...]:
         return tuple(row.source for row in self.rows)
 
@@ -87,13 +109,13 @@ class Operator:
     @cached_property
     def parameters(self) -> tuple[Symbol, ...]:
         """The parameters that have no value, by name."""
-        used = _symbols_in(term.coefficient for term in self.terms) | _symbols_in(self.sources)
+        used = _symbols_in(self.coefficients + self.sources)
         return tuple(sorted(used - set(self.variables), key=str))
 
     @cached_property
     def invariant(self) -> tuple[bool, ...]:
         """For each coordinate, whether a shift along it leaves the operator as it is."""
-        used = _symbols_in(term.coefficient for term in self.terms)
+        used = _symbols_in(self.coefficients)
         return tuple(variable not in used for variable in self.variables)
 
     @property
@@ -110,7 +132,7 @@ class Operator:
 
     @cached_property
     def is_complex(self) -> bool:
-        return any(part.has(sympy.I) for part in chain((t.coefficient for t in self.terms), self.sources))
+        return any(part.has(sympy.I) for part in self.coefficients + self.sources)
 
     def apply(
         self, solution: Sequence[Expr], variables: Sequence[Symbol] | None = None, rates: Sequence[Expr] | None = None
@@ -148,6 +170,11 @@ class Operator:
         substitutions = {symbol(name): value for name, value in values.items()}
         rows = tuple(row.substitute(substitutions) for row in self.rows)
         return replace(self, rows=rows, values={**self.values, **values})
+
+    def with_coefficients(self, change: Callable[[Expr], Expr]) -> "Operator":
+        """With `change` applied to each coefficient."""
+        terms = (tuple(replace(t, coefficient=change(t.coefficient)) for t in row.terms) for row in self.rows)
+        return replace(self, rows=tuple(map(Equation, terms, self.sources)))
 
     def without_sources(self) -> "Operator":
         return replace(self, rows=tuple(Equation(row.terms) for row in self.rows))

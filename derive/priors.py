@@ -18,11 +18,25 @@ class Normal:
     mean: Expr
     std: Expr
 
+    @property
+    def support(self) -> tuple[Expr, Expr]:
+        return -sympy.oo, sympy.oo
+
+    def density(self, weight: Symbol) -> Expr:
+        return sympy.exp(-((weight - self.mean) ** 2) / (2 * self.std**2)) / sympy.sqrt(2 * sympy.pi * self.std**2)
+
 
 @dataclass(frozen=True)
 class Uniform:
     low: Expr
     high: Expr
+
+    @property
+    def support(self) -> tuple[Expr, Expr]:
+        return self.low, self.high
+
+    def density(self, weight: Symbol) -> Expr:
+        return 1 / (self.high - self.low)
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,14 @@ class Position:
     """The coordinate along `axis` of a singular point, which lies outside the domain."""
 
     axis: int
+
+    @property
+    def support(self) -> tuple[Expr, Expr]:
+        return -sympy.oo, sympy.oo
+
+    def density(self, weight: Symbol) -> Expr:
+        """Left open, since any will do that vanishes on the domain."""
+        return sympy.Function("p")(weight)
 
 
 Prior = Normal | Uniform | Position

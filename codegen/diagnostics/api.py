@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codegen.checks import checked_seed, whole_number
 from codegen.diagnostics import candidates, settings
 from codegen.diagnostics.diagnosis import Diagnosis
 from codegen.diagnostics.exact import EXACT
@@ -18,7 +19,6 @@ from codegen.diagnostics.ranking import Ranking, ranked
 from codegen.diagnostics.refinement import FULL, ROUGH, Effort, converged
 from codegen.diagnostics.regression import Regression
 from codegen.diagnostics.training import MOST_ENTRIES, Training, trained
-from codegen.emit.fresh import whole_number
 from codegen.harness.problems import Problem, ProblemSource
 from codegen.harness.result import as_points
 from codegen.harness.threads import one_thread
@@ -116,14 +116,7 @@ def langevin(
     neurons = NeuronRows(candidates.problem_neuron(known.operator, activation, priors), known)
     prior = candidates.chosen_prior(known, None, activation, priors)
     diagnosis = _diagnosis(known, prior, eta, eta_boundary, ROUGH)
-    return trained(
-        diagnosis,
-        neurons,
-        table,
-        shape,
-        settings.positive("duration", duration),
-        whole_number("seed", seed, 0, 2**63 - 1),
-    )
+    return trained(diagnosis, neurons, table, shape, settings.positive("duration", duration), checked_seed(seed))
 
 
 def _diagnosis(

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codegen.checks import whole_number
 from codegen.diagnostics.advice import advise
 from codegen.diagnostics.features import MOST_ROWS
 from codegen.diagnostics.losses import Loss, sampled_rows, value_rows
 from codegen.diagnostics.regression import Regression
 from codegen.diagnostics.spectrum import Spectrum
-from codegen.emit.fresh import whole_number
 from codegen.harness.result import as_points
 from derive.errors import Error
 

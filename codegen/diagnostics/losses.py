@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from codegen.checks import checked_seed, whole_number
 from codegen.diagnostics.features import MOST_ROWS, check_rows
-from codegen.emit.fresh import whole_number
 from codegen.harness.fitting.observations import read_observations
 from codegen.harness.problems import Nodes, Problem
 from codegen.harness.rows import Probe, Rows
@@ -60,7 +60,7 @@ def sampled_rows(problem: Problem, count: int, boundary_count: int | None, seed:
     if boundary_count is None:
         boundary_count = math.ceil(len(problem.domain.faces) * count ** (1 - 1 / len(problem.operator.coords)))
     boundary_count = whole_number("number of boundary points", boundary_count, 1, MOST_ROWS)
-    generator = np.random.default_rng(whole_number("seed", seed, 0, 2**63 - 1))
+    generator = np.random.default_rng(checked_seed(seed))
     pieces = dict.fromkeys(piece for condition in problem.conditions for piece in condition.pieces)
     measures = {piece: piece.sample(1, generator).weights.sum() if piece.dimension else 0.0 for piece in pieces}
     density = boundary_count / (sum(measures.values()) or 1.0)

@@ -15,6 +15,7 @@ from codegen.diagnostics.exact import EXACT
 from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.refinement import Unresolved
 from codegen.harness import solve
+from codegen.harness.linear import relative_size
 from codegen.harness.problems import Problem
 from derive.errors import Error
 
@@ -87,7 +88,7 @@ def ranked(
         raise Error("\n".join(refused.values()))
     points = problem.domain.sample(_PROBES, np.random.default_rng(0))
     truth = _solution(problem, points)
-    errors = (None if truth is None else _distance(d.predict(points), truth) for d in diagnoses)
+    errors = (None if truth is None else relative_size(d.predict(points) - truth, truth) for d in diagnoses)
     return Ranking(tuple(sorted(map(Entry, diagnoses, errors), key=_score)), refused)
 
 
@@ -99,10 +100,6 @@ def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:
         return None
     values = fit.predict(points)
     return values if fit.report.error < _TRUSTED and values.any() else None
-
-
-def _distance(values: np.ndarray, truth: np.ndarray) -> float:
-    return float(np.linalg.norm(values - truth) / np.linalg.norm(truth))
 
 
 def _score(entry: Entry) -> float:

@@ -14,6 +14,7 @@ from codegen.diagnostics.features import MOST_ROWS
 from codegen.diagnostics.losses import Loss, condition_loss, equation_loss
 from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.regression import Regression
+from codegen.harness.linear import relative_size
 from codegen.harness.problems import Problem
 from derive.errors import Error
 
@@ -102,7 +103,7 @@ def _outcome(regression: Regression, probes: np.ndarray) -> list[np.ndarray]:
 
 
 def relative_change(before: list[np.ndarray], after: list[np.ndarray]) -> float:
-    return max(float(np.linalg.norm(a - b) / (np.linalg.norm(b) or 1.0)) for a, b in zip(before, after, strict=True))
+    return max(relative_size(a - b, b) for a, b in zip(before, after, strict=True))
 
 
 def _source_missed(losses: tuple[Loss, Loss], finest: tuple[Loss, Loss]) -> float:

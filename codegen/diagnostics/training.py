@@ -11,6 +11,7 @@ from torch import Tensor
 from codegen.diagnostics.diagnosis import Diagnosis
 from codegen.diagnostics.losses import value_rows
 from codegen.diagnostics.neurons import NeuronRows
+from codegen.harness.linear import relative_size
 from derive.errors import Error
 
 MOST_STEPS = 200_000
@@ -36,16 +37,12 @@ class Training:
     @property
     def disagreement(self) -> float:
         """The relative distance of the measured average from the predicted one."""
-        return _relative(self.mean - self.diagnosis.predict(self.points), self.diagnosis.predict(self.points))
+        return relative_size(self.mean - self.diagnosis.predict(self.points), self.diagnosis.predict(self.points))
 
     @property
     def sampling_error(self) -> float:
         """The part of `disagreement` that chance alone would give."""
-        return _relative(self.standard_error, self.diagnosis.predict(self.points))
-
-
-def _relative(part: np.ndarray, whole: np.ndarray) -> float:
-    return float(np.linalg.norm(part) / np.linalg.norm(whole))
+        return relative_size(self.standard_error, self.diagnosis.predict(self.points))
 
 
 class Ensemble:

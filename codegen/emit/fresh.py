@@ -1,8 +1,10 @@
 """From a derivation to the source of an untrained network."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from codegen.checks import checked_seed, learnable, whole_number
 from codegen.emit.networks import LayerPlan, fresh_source, particular_family
 from derive import Derivation, Error, Family, activations
 from derive.box import bounding_box
@@ -25,12 +27,9 @@ def source(
     with the weights, and the network obeys the equation at their current values.
     """
     derivation = on_domain(derivation, domain)
-    operator = derivation.operator
-    box = derivation.box if domain is None else bounding_box(domain, operator.coords, operator.values)
+    operator, box = derivation.operator, derivation.box
     chosen = derivation.select(families)
-    learn = [learn] if isinstance(learn, str) else list(learn)
-    if strangers := set(learn) - {parameter.name for parameter in operator.parameters}:
-        raise Error(f"cannot learn {', '.join(sorted(strangers))}: only a parameter without a value can be learnt")
+    learn = learnable(learn, operator.parameters)
     if box is None and any(family.has_positions for family in chosen):
         raise Error("sources lie outside the domain, so this network needs one: give a domain")
     plans = [LayerPlan(family, count) for family, count in zip(chosen, _shares(chosen, width), strict=True) if count]
@@ -40,18 +39,17 @@ def source(
         plans.append(LayerPlan(particular_family(operator, derivation.particular), 1, trainable=False))
     if not plans:
         raise Error(f"{operator} has only the zero solution, so there is no network to write")
-    return fresh_source(operator, plans, box, whole_number("seed", seed, 0, 2**63 - 1), learn)
+    return fresh_source(operator, plans, box, checked_seed(seed), learn)
 
 
 def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) -> Derivation:
-    """With variable coefficients, branches and regular solutions depend on the domain."""
+    """With the domain's box. Variable coefficients are derived again: branches and regularity depend on it."""
     if not isinstance(derivation, Derivation):
         return activations(derivation, domain=domain)
     operator = derivation.operator
-    if domain is None or operator.has_constant_coefficients:
+    if domain is None or (box := bounding_box(domain, operator.coords, operator.values)) == derivation.box:
         return derivation
-    is_same = derivation.box == bounding_box(domain, operator.coords, operator.values)
-    return derivation if is_same else activations(operator, domain=domain)
+    return replace(derivation, box=box) if operator.has_constant_coefficients else activations(operator, domain=domain)
 
 
 def _shares(families: Sequence[Family], width: int) -> list[int]:
@@ -61,9 +59,3 @@ def _shares(families: Sequence[Family], width: int) -> list[int]:
     each, extra = divmod(max(left, open_ended), open_ended or 1)
     shares = iter([each + 1] * extra + [each] * open_ended)
     return [next(shares) if family.size is None else family.size for family in families]
-
-
-def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    if not hasattr(value, "__index__") or not low <= value <= high:
-        raise Error(f"the {name} must be a whole number from {low} to {high:,}, not {value!r}")
-    return int(value)

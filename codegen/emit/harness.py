@@ -14,7 +14,6 @@ from codegen.emit.kernels import kernel_class
 from codegen.emit.methods import Methods, parameter_names
 from codegen.emit.text import docstring, indent, listing, string
 from derive import Derivation, Error, Operator
-from derive.box import bounding_box
 from derive.kernels.parts import KernelParts
 from derive.kernels.reading import has_formula, read_kernel
 
@@ -47,8 +46,7 @@ def harness_source(
 ) -> str:
     """For the network that `codegen.source` wrote to `network_path`, which counts from the script's folder."""
     derivation = on_domain(derivation, domain)
-    operator = derivation.operator
-    box = derivation.box if domain is None else bounding_box(domain, operator.coords, operator.values)
+    operator, box = derivation.operator, derivation.box
     chosen = replace(derivation, families=tuple(replace(f, primary=True) for f in derivation.select(families)))
     names = parameter_names(operator)
     kernel = [kernel_class(KernelParts.of(*read_kernel(chosen, None)), names)] if has_formula(chosen) else []
@@ -80,7 +78,7 @@ def _law_class(operator: Operator) -> str:
             lines += listing(f"terms_{k} = ", [f"({t.unknown}, {t.orders}, {next(texts)})" for t in row.terms])
         return lines + listing("return ", [f"(terms_{k}, {text})" for k, text in enumerate(texts, 1)])
 
-    formulas = [*(term.coefficient for term in operator.terms), *operator.sources]
+    formulas = [*operator.coefficients, *operator.sources]
     method = Methods(parameter_names(operator)).write(
         "equations", {"coords": operator.variables}, "Sequence[tuple[Terms, Value]]", formulas, returning
     )

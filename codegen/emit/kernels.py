@@ -7,13 +7,14 @@ from typing import Any
 import sympy
 from sympy import Symbol
 
+from codegen.checks import checked_seed, whole_number
 from codegen.emit.bundle import homes, standalone
 from codegen.emit.elementary import Code
-from codegen.emit.fresh import MOST_NEURONS, source, whole_number
+from codegen.emit.fresh import MOST_NEURONS, source
 from codegen.emit.methods import Methods, parameter_names
 from codegen.emit.names import identifiers
 from codegen.emit.networks import condition_checks
-from codegen.emit.text import docstring, indent, listing, statement, string
+from codegen.emit.text import constructor, docstring, indent, listing, statement, string
 from derive import Derivation, Verdict
 from derive.kernels.neuron import Neuron, read_neuron
 from derive.kernels.parts import KernelParts
@@ -112,7 +113,7 @@ def neuron_source(neuron: Neuron, width: int, seed: int) -> str:
     names, field = argument_names(neuron.parameters), sympy.Matrix(neuron.standardised())
     sizes = [
         f"width: int = {whole_number('width', width, 1, MOST_NEURONS)}",
-        f"seed: int = {whole_number('seed', seed, 0, 2**63 - 1)}",
+        f"seed: int = {checked_seed(seed)}",
     ]
     lines = [
         *listing("coords = ", list(map(string, neuron.coords)), "()"),
@@ -124,10 +125,9 @@ def neuron_source(neuron: Neuron, width: int, seed: int) -> str:
 
 
 def _constructor(names: Mapping[Symbol, str], others: list[str], passed: str, checks: Sequence[str] = ()) -> list[str]:
-    head = listing("def __init__", ["self", *(f"{name}: Tensor | float" for name in names.values()), *others], "()")
+    head = constructor([*(f"{name}: Tensor | float" for name in names.values()), *others])
     body = listing("given = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
-    last = head[-1].replace("self,)", "self)") + " -> None:"
-    return ["", *head[:-1], last, *indent([*body, f"super().__init__(given{passed})", *checks])]
+    return ["", *head, *indent([*body, f"super().__init__(given{passed})", *checks])]
 
 
 def _method(

@@ -118,7 +118,7 @@ def condition_checks(operator: Operator, conditions: Sequence[Boolean]) -> list[
         message = f"this network needs {relation}; derive the equation again with these values"
         pieces = map(string, textwrap.wrap(message, 80, drop_whitespace=False))
         lines += [
-            *statement("holds = ", test[1:-1] if condition.is_Relational else test),
+            *statement("holds = ", test[1:-1] if condition.is_Relational and test[0] == "(" else test),
             "if not holds:",
             *indent(["raise ValueError(", *indent(pieces), ")"]),
         ]

@@ -27,6 +27,12 @@ def listing(head: str, items: Sequence[str], brackets: str = "[]") -> list[str]:
     return [head + brackets[0], *indent(line for item in items for line in _wrap(item + ",")), brackets[1]]
 
 
+def constructor(arguments: Sequence[str]) -> list[str]:
+    """The head of `__init__`, for the arguments after `self`."""
+    *lines, last = listing("def __init__", ["self", *arguments], "()") if arguments else ["def __init__(self)"]
+    return [*lines, last + " -> None:"]
+
+
 def docstring(*paragraphs: str) -> list[str]:
     """Users' text stays text: nothing in it can end the string."""
     safe = ("".join(c if c.isprintable() else " " for c in p).replace("\\", "/").replace('"', "'") for p in paragraphs)

@@ -167,7 +167,15 @@ def realified(array: np.ndarray) -> np.ndarray:
     return np.concatenate([array.real, array.imag]) if np.iscomplexobj(array) else array
 
 
+def relative_size(part: np.ndarray, whole: np.ndarray) -> float:
+    """In the L2 norm; the size of `part` itself if `whole` is zero."""
+    return float(np.linalg.norm(part) / (np.linalg.norm(whole) or 1.0))
+
+
 def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    if matrix.shape[0] < matrix.shape[1]:  # LAPACK is a quarter faster on the tall transpose.
+        left, singular, right = _svd(matrix.T)
+        return right.T, singular, left.T
     try:
         return scipy.linalg.svd(matrix, full_matrices=False, check_finite=False)
     except np.linalg.LinAlgError:

@@ -1,7 +1,5 @@
 """How well a model obeys its equation, measured by autograd."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from torch import nn
@@ -9,6 +7,7 @@ from torch import nn
 from codegen.harness.problems.problem import operator_rows
 from codegen.runtime.slopes import partial_derivative
 from derive import Operator
+from derive.operator import repeated
 
 PROBES = 48
 
@@ -24,13 +23,9 @@ def measure_residual(model: nn.Module, operator: Operator, points: np.ndarray) -
         for rows in operator_rows(operator, points, 1.0):
             terms = [-rows.values]
             for (unknown, orders), coefficient in rows.probes[0].terms.items():
-                slope = partial_derivative(field[:, unknown], _path(coords, orders), keep_graph=False)
+                slope = partial_derivative(field[:, unknown], repeated(coords, orders), keep_graph=False)
                 terms.append(coefficient * slope.cpu().numpy())
             total += abs(sum(terms)) ** 2
             size += np.abs(terms).sum(0) ** 2
     regular = np.isfinite(size)  # A coefficient may be singular on an axis.
     return float(np.sqrt(total[regular].sum() / size[regular].sum())) if size[regular].any() else 0.0
-
-
-def _path(coords: Sequence[torch.Tensor], orders: Sequence[int]) -> list[torch.Tensor]:
-    return [x for x, order in zip(coords, orders, strict=True) for _ in range(order)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from derive.exponential_sums import without_exponentials
 from derive.family import Family
 from derive.kernels.complex_parts import real_and_imaginary
 from derive.kernels.mercer import explicit_neurons
@@ -63,8 +64,8 @@ def prior_at_unit_length(prior: Normal | Uniform) -> tuple[str, list[Expr]]:
 
 def _turned(entry: Expr, phase: Symbol) -> Expr:
     """Re(entry e^(i phase))."""
-    waves, others = sympy.sift(sympy.Mul.make_args(entry), lambda factor: isinstance(factor, sympy.exp), binary=True)
-    amplitude, exponent = sympy.Mul(*others), sympy.Add(*(wave.exp for wave in waves))
+    amplitude, exponents = without_exponentials(entry)
+    exponent = sympy.Add(*exponents)
     (real, imaginary), (decay, angle) = real_and_imaginary(amplitude), real_and_imaginary(exponent)
     if sympy.Tuple(real, imaginary, decay, angle).has(sympy.re, sympy.im):
         return sympy.re(amplitude * sympy.exp(exponent + sympy.I * phase), evaluate=False)

@@ -9,7 +9,7 @@ import sympy
 from sympy import Basic, Expr
 from sympy.printing.latex import LatexPrinter
 
-from derive.operator import Equation, Operator, Term
+from derive.operator import Equation, Operator, Term, repeated
 from derive.syntax.names import GREEK, LETTER_NAMES
 from derive.syntax.printing import equation_text, expression_text, in_reading_order
 
@@ -64,7 +64,7 @@ class Latex(Plain):
         return f"{left} = {self.math(row.source)}"
 
     def _term(self, term: Term, operator: Operator) -> str:
-        along = " ".join(_name(name) for name, n in zip(operator.coords, term.orders, strict=True) for _ in range(n))
+        along = " ".join(map(_name, repeated(operator.coords, term.orders)))
         unknown = _name(operator.unknowns[term.unknown])
         stem = f"({unknown})" if "_" in unknown else unknown
         derivative = f"{stem}_{{{along}}}" if along else unknown

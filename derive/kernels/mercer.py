@@ -1,7 +1,6 @@
-"""From families to their Mercer kernel k(x, x') = E[φ(x) φ(x')*], and to the activation that has it."""
+"""From families to their Mercer kernel k(x, x') = E[φ(x) φ(x')*]."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import sympy
 from sympy import Expr, Symbol
@@ -9,15 +8,7 @@ from sympy import Expr, Symbol
 from derive.family import Family, Root
 from derive.kernels.complex_parts import conjugate, real_and_imaginary
 from derive.operator import Field, Operator
-from derive.priors import Normal, Position, Uniform, Weight, length
-
-
-@dataclass(frozen=True)
-class Activation:
-    """A random neuron whose infinite-width kernel is its family's, up to a constant factor."""
-
-    field: Field
-    weights: tuple[Weight, ...]
+from derive.priors import length
 
 
 def kernel(operator: Operator, families: Sequence[Family]) -> Expr | sympy.Matrix:
@@ -41,20 +32,6 @@ def explicit_neurons(family: Family) -> tuple[Field, ...]:
     return tuple(
         field for real, imaginary in parts for field in ((real, imaginary) if family.part == "both" else (real,))
     )
-
-
-def activation(operator: Operator, family: Family) -> Activation:
-    """One expression for the whole family: a random phase merges two parts, and normal weights merge the rest."""
-    if family.part == "both" and len(family.profiles) == 1:
-        phase = operator.fresh("b")
-        turned = tuple(real_and_imaginary(entry * sympy.exp(sympy.I * phase))[0] for entry in family.neurons[0])
-        return Activation(turned, (*family.weights, Weight(phase, Uniform(sympy.S.Zero, 2 * sympy.pi))))
-    neurons = explicit_neurons(family)
-    if len(neurons) == 1:
-        return Activation(neurons[0], family.weights)
-    factors = [operator.fresh(f"c{k + 1}") for k in range(len(neurons))]
-    mixed = tuple(sympy.Add(*map(sympy.Mul, factors, entries)) for entries in zip(*neurons, strict=True))
-    return Activation(mixed, (*family.weights, *(Weight(c, Normal(sympy.S.Zero, sympy.S.One)) for c in factors)))
 
 
 def _family_kernel(operator: Operator, family: Family) -> sympy.Matrix:
@@ -86,25 +63,10 @@ def _expectation(family: Family, product: Expr) -> Expr:
         product = _over_roots(family.root, product) / (1 if family.is_finite else family.root.degree)
     if family.is_finite or product == 0:
         return product
-    densities, limits = zip(*map(_density, family.weights), strict=True)
-    return sympy.Integral(product * sympy.Mul(*densities), *limits)
+    density = sympy.Mul(*(weight.prior.density(weight.symbol) for weight in family.weights))
+    return sympy.Integral(product * density, *((weight.symbol, *weight.prior.support) for weight in family.weights))
 
 
 def _over_roots(root: Root, summand: Expr) -> Expr:
     polynomial = sympy.PurePoly(root.polynomial, root.symbol)
     return sympy.RootSum._new(polynomial, sympy.Lambda(root.symbol, summand), auto=False)
-
-
-def _density(weight: Weight) -> tuple[Expr, tuple[Symbol, Expr, Expr]]:
-    w, prior = weight.symbol, weight.prior
-    match prior:
-        case Normal(mean, std):
-            return sympy.exp(-((w - mean) ** 2) / (2 * std**2)) / (std * sympy.sqrt(2 * sympy.pi)), (
-                w,
-                -sympy.oo,
-                sympy.oo,
-            )
-        case Uniform(low, high):
-            return 1 / (high - low), (w, low, high)
-        case Position():
-            return sympy.Function("p")(w), (w, -sympy.oo, sympy.oo)

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, Matrix, S, Symbol
 
 from derive.errors import Error
+from derive.exponential_sums import without_exponentials
 
 Law = Literal["normal", "uniform"]
 """Standard normal, or uniform between -1 and 1."""
@@ -81,8 +82,8 @@ def _standardised(integral: sympy.Integral, points: set[Symbol]) -> tuple[Expr, 
 
 def _without_bell(integrand: Expr, weight: Symbol, others: set[Symbol]) -> Expr:
     """Find the Gaussian factor in `weight`, and change variables so that it is the standard normal density."""
-    waves, rest = sympy.sift(sympy.Mul.make_args(integrand), lambda f: isinstance(f, sympy.exp), binary=True)
-    terms = [term for wave in waves for term in sympy.Add.make_args(wave.exp)]
+    rest, exponents = without_exponentials(integrand)
+    terms = [term for exponent in exponents for term in sympy.Add.make_args(exponent)]
     own, mixed = sympy.sift(terms, lambda t: _is_bell(t, weight) and not t.has(sympy.I, *others), binary=True)
     bell = sympy.Add(*own)
     precision = -bell.diff(weight, 2)
@@ -90,7 +91,7 @@ def _without_bell(integrand: Expr, weight: Symbol, others: set[Symbol]) -> Expr:
         raise Error(f"the integral over all {weight} needs a Gaussian density, such as exp(-{weight}^2/2), as a factor")
     mean, std = sympy.factor(bell.diff(weight).subs(weight, 0) / precision), 1 / sympy.sqrt(precision)
     height = sympy.exp(bell.subs(weight, mean)) * sympy.sqrt(2 * sympy.pi) * std
-    return height * sympy.Mul(*rest, *map(sympy.exp, mixed)).xreplace({weight: mean + std * weight})
+    return height * sympy.Mul(rest, *map(sympy.exp, mixed)).xreplace({weight: mean + std * weight})
 
 
 def _is_bell(term: Expr, weight: Symbol) -> bool:

@@ -1,6 +1,5 @@
 """A user's activation with the prior on its weights: one neuron of a random network."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,25 +8,16 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.errors import Error
+from derive.kernels.distributions import Distribution, from_standard, read_prior
 from derive.kernels.functions import without_cases
 from derive.operator import Field, symbol
-from derive.priors import Normal, Uniform
 from derive.syntax import read_expression, read_matrix
+from derive.syntax.names import CARTESIAN
 
 MOST_WEIGHTS = 32
-_USUAL_COORDS = ("x", "y", "z", "t")
-_CALL = re.compile(r"\s*(normal|uniform|sphere|fixed)\s*\((.*)\)\s*", re.DOTALL | re.IGNORECASE)
-_SPELLINGS = "normal(mean, std), uniform(low, high), sphere(radius) or a fixed value"
 
-
-@dataclass(frozen=True)
-class Sphere:
-    """Several weights that together are uniform on a sphere about the origin."""
-
-    radius: Expr
-
-
-Distribution = Normal | Uniform | Sphere
+Groups = dict[tuple[str, ...], Any]
+"""Priors as they were given, by the names of the weights that share each."""
 
 
 @dataclass(frozen=True)
@@ -57,18 +47,8 @@ class Neuron:
         """The field as a function of independent standard normal weights, under the same names."""
         values: dict[Symbol, Expr] = {}
         for names, prior in self.priors.items():
-            values |= {name: _from_standard(name, names, prior) for name in names}
+            values |= {name: from_standard(name, names, prior) for name in names}
         return tuple(part.xreplace(values) for part in self.field)
-
-
-def _from_standard(weight: Symbol, group: Sequence[Symbol], prior: Distribution) -> Expr:
-    match prior:
-        case Normal(mean, std):
-            return mean + std * weight
-        case Uniform(low, high):
-            return low + (high - low) * (1 + sympy.erf(weight / sympy.sqrt(2))) / 2
-        case Sphere(radius):
-            return radius * weight / sympy.sqrt(sum(name**2 for name in group))
 
 
 def read_neuron(
@@ -82,25 +62,14 @@ def read_neuron(
 
     A prior for a weight that the activation does not have is refused if `strict`, and otherwise passed over.
     """
-    if not isinstance(priors or {}, Mapping):
-        raise Error("priors are a table from each weight to its distribution, such as {'w': 'normal(0, 1)'}")
-    groups = {names_in(key): value for key, value in (priors or {}).items()}
+    groups, declared = _by_names(priors), names_in(coords) if coords else ()
     weights = [name for group in groups for name in group]
-    declared = names_in(coords) if coords else ()
-    given = {name: value for name, value in (params or {}).items() if name not in weights}
-    matrix = read_matrix(activation, names=[*declared, *weights], params=given)
-    if matrix.cols != 1:
-        raise Error("an activation is one expression, or a list [a, b] with one for each output")
-    used = {part.name for part in matrix.free_symbols}
-    chosen = declared or tuple(name for name in _USUAL_COORDS if name in used and name not in weights)
+    column = _read_column(activation, declared, weights, params)
+    used = {part.name for part in column.free_symbols}
+    chosen = declared or tuple(name for name in CARTESIAN if name in used - set(weights))
     _check_names(chosen, weights, used)
-    if strict and (idle := [group[0] for group in groups if used.isdisjoint(group)]):
-        raise Error(f"{idle[0]} has a prior, but the activation has no {idle[0]}; write a product as w*x")
-    groups = {group: text for group, text in groups.items() if not used.isdisjoint(group)}
-    read = [pair for group, text in groups.items() for pair in _read_prior(group, text, params, [*chosen, *weights])]
-    fixed = {names[0]: prior for names, prior in read if isinstance(prior, Expr)}
-    random = {names: prior for names, prior in read if not isinstance(prior, Expr) and used & set(map(str, names))}
-    return Neuron(chosen, tuple(map(without_cases, matrix.xreplace(fixed))), random, frozenset(used & set(weights)))
+    fixed, random = _read_priors(_in_use(groups, used, strict), params, [*chosen, *weights], used)
+    return Neuron(chosen, tuple(map(without_cases, column.xreplace(fixed))), random, frozenset(used & set(weights)))
 
 
 def names_in(listed: Any) -> tuple[str, ...]:
@@ -113,6 +82,38 @@ def names_in(listed: Any) -> tuple[str, ...]:
     return tuple(name.name for name in read)
 
 
+def _by_names(priors: Mapping[str, Any] | None) -> Groups:
+    if not isinstance(priors or {}, Mapping):
+        raise Error("priors are a table from each weight to its distribution, such as {'w': 'normal(0, 1)'}")
+    return {names_in(key): value for key, value in (priors or {}).items()}
+
+
+def _read_column(
+    activation: Any, coords: Sequence[str], weights: Sequence[str], params: Mapping[str, Any] | None
+) -> sympy.Matrix:
+    given = {name: value for name, value in (params or {}).items() if name not in weights}
+    column = read_matrix(activation, names=[*coords, *weights], params=given)
+    if column.cols != 1:
+        raise Error("an activation is one expression, or a list [a, b] with one for each output")
+    return column
+
+
+def _in_use(groups: Groups, used: set[str], strict: bool) -> Groups:
+    if strict and (idle := [group[0] for group in groups if used.isdisjoint(group)]):
+        raise Error(f"{idle[0]} has a prior, but the activation has no {idle[0]}; write a product as w*x")
+    return {group: text for group, text in groups.items() if not used.isdisjoint(group)}
+
+
+def _read_priors(
+    groups: Groups, params: Mapping[str, Any] | None, taken: Sequence[str], used: set[str]
+) -> tuple[dict[Symbol, Expr], dict[tuple[Symbol, ...], Distribution]]:
+    """The values of the fixed weights, and the distributions of the random ones that are `used`."""
+    read = [pair for group, text in groups.items() for pair in read_prior(group, text, params, taken)]
+    fixed = {names[0]: prior for names, prior in read if isinstance(prior, Expr)}
+    random = {names: prior for names, prior in read if not isinstance(prior, Expr) and used & set(map(str, names))}
+    return fixed, random
+
+
 def _check_names(coords: Sequence[str], weights: Sequence[str], used: set[str]) -> None:
     names = [*coords, *weights]
     if not coords:
@@ -123,40 +124,3 @@ def _check_names(coords: Sequence[str], weights: Sequence[str], used: set[str]) 
         raise Error(f"a neuron may have {MOST_WEIGHTS} weights, not {len(weights)}")
     if primed := sorted(name for name in used if name.endswith("'")):
         raise Error(f"{primed[0]} belongs to a kernel's second point; an activation is a function of one point")
-
-
-def _read_prior(
-    group: Sequence[str], text: Any, params: Mapping[str, Any] | None, taken: Sequence[str]
-) -> list[tuple[tuple[Symbol, ...], Distribution | Expr]]:
-    call = _CALL.fullmatch(text) if isinstance(text, str) else None
-    kind, listed = (call[1].lower(), call[2]) if call else ("fixed", text)
-    try:
-        arguments = tuple(read_matrix(f"[{listed}]" if call else listed, params=params))
-        prior = _distribution(kind, arguments, len(group))
-    except Error as error:
-        raise Error(f"the prior of {', '.join(group)} is not {_SPELLINGS}: {error}") from None
-    if tangled := sorted({s.name for part in arguments for s in part.free_symbols} & set(taken)):
-        raise Error(f"the prior of {', '.join(group)} depends on {tangled[0]}; write that into the activation instead")
-    weights = tuple(map(symbol, group))
-    return [(weights, prior)] if isinstance(prior, Sphere) else [((weight,), prior) for weight in weights]
-
-
-def _distribution(kind: str, arguments: tuple[Expr, ...], count: int) -> Distribution | Expr:
-    if kind != "fixed" and any(part.has(sympy.I) for part in arguments):
-        raise Error("weights are real")
-    match kind, arguments:
-        case "fixed", (value,):
-            return value
-        case "normal", (mean, std) if std.is_negative:
-            raise Error("a standard deviation cannot be negative")
-        case "normal", (mean, std):
-            return Normal(mean, std) if std != 0 else mean
-        case "uniform", (low, high) if (high - low).is_nonpositive:
-            raise Error("the low end must lie below the high end")
-        case "uniform", (low, high):
-            return Uniform(low, high)
-        case "sphere", (radius,) if count < 2 or radius.is_nonpositive:
-            raise Error("a sphere needs a positive radius and two weights or more, named together as 'w1, w2'")
-        case "sphere", (radius,):
-            return Sphere(radius)
-    raise Error(f"{kind} does not take {len(arguments)} arguments")

@@ -8,9 +8,9 @@ from sympy import Expr, S, Symbol, pi
 
 from derive.deadline import OutOfTime, time_limit
 from derive.kernels.averages import NoClosedForm, average
-from derive.kernels.neuron import Distribution, Neuron, Sphere, read_neuron
-from derive.operator import symbol
-from derive.priors import Normal, Uniform
+from derive.kernels.distributions import Distribution, Sphere
+from derive.kernels.neuron import Neuron, read_neuron
+from derive.operator import primed, symbol
 
 SECONDS = 10
 Limit = tuple[Symbol, Expr, Expr]
@@ -33,7 +33,7 @@ def kernel_of(
 
 
 def neuron_kernel(neuron: Neuron) -> Expr | sympy.Matrix:
-    second = {variable: symbol(variable.name + "'") for variable in neuron.variables} | {sympy.I: -sympy.I}
+    second = {variable: primed(variable.name) for variable in neuron.variables} | {sympy.I: -sympy.I}
     products = sympy.Matrix([[a * b.xreplace(second) for b in neuron.field] for a in neuron.field])
     try:
         with time_limit(SECONDS):
@@ -54,18 +54,13 @@ def _closed_form(product: Expr, neuron: Neuron) -> Expr:
 def _integral(product: Expr, priors: Mapping[tuple[Symbol, ...], Distribution]) -> Expr:
     limits: list[Limit] = []
     for names, prior in priors.items():
-        match prior:
-            case Normal(mean, std):
-                product *= sympy.exp(-((names[0] - mean) ** 2) / (2 * std**2)) / sympy.sqrt(2 * pi * std**2)
-                limits.append((names[0], -S.Infinity, S.Infinity))
-            case Uniform(low, high):
-                product /= high - low
-                limits.append((names[0], low, high))
-            case Sphere(radius):
-                taken = {part.name for part in product.free_symbols}
-                components, density, angles = _spherical(names, taken)
-                product = density * product.xreplace({n: radius * c for n, c in zip(names, components, strict=True)})
-                limits += angles
+        if isinstance(prior, Sphere):
+            components, density, angles = _spherical(names, {part.name for part in product.free_symbols})
+            product = density * product.xreplace({n: prior.radius * c for n, c in zip(names, components, strict=True)})
+            limits += angles
+        else:
+            product *= prior.density(names[0])
+            limits.append((names[0], *prior.support))
     return sympy.Integral(product, *limits)
 
 

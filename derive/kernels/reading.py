@@ -11,8 +11,10 @@ from derive.kernels.neuron import names_in
 from derive.operator import symbol
 from derive.proof.verification.verdict import Verdict
 from derive.syntax import read_matrix, read_values
+from derive.syntax.names import in_customary_order
 
-_FIRST_COORDS = ("x", "y", "z")
+_DERIVED_ONLY = (sympy.Integral, sympy.re, sympy.hyper, sympy.CRootOf)
+"""What the kernels of derivations hold, and would not survive being read as a user's."""
 
 
 def read_kernel(
@@ -22,20 +24,22 @@ def read_kernel(
     if isinstance(kernel, Derivation | Verdict):
         kernel, coords = _kernel_in(kernel), coords or kernel.operator.coords
     declared = names_in(coords) if coords else ()
-    if isinstance(kernel, sympy.Basic | sympy.MatrixBase) and kernel.has(
-        sympy.Integral, sympy.re, sympy.hyper, sympy.CRootOf
-    ):
+    if isinstance(kernel, sympy.Basic | sympy.MatrixBase) and kernel.has(*_DERIVED_ONLY):
         matrix = _by_name(sympy.Matrix(kernel if kernel.is_Matrix else [kernel]), params)
     else:
         matrix = read_matrix(kernel, names=declared, params=params)
     if not matrix.is_square:
         raise Error(f"a kernel is one expression or a square matrix, not {matrix.rows} by {matrix.cols}")
+    return matrix, _coordinates(matrix, declared)
+
+
+def _coordinates(matrix: sympy.Matrix, declared: tuple[str, ...]) -> tuple[str, ...]:
     primed = {s.name.removesuffix("'") for s in matrix.free_symbols if s.name.endswith("'")}
     if not (declared or primed):
         raise Error("the kernel has no second point; write its coordinates with a prime, as in exp(-(x - x')^2)")
     if declared and (strangers := sorted(primed - set(declared))):
         raise Error(f"the kernel has {strangers[0]}', but the coordinates are {', '.join(declared)}")
-    return matrix, declared or tuple(sorted(primed, key=lambda name: (name == "t", name not in _FIRST_COORDS, name)))
+    return declared or in_customary_order(primed)
 
 
 def has_formula(derivation: Derivation) -> bool:

@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import product
 
 import mpmath
 import sympy
@@ -14,9 +13,12 @@ from derive.box import Box
 from derive.kernels.functions import Switch
 from derive.kernels.parts import KernelParts
 from derive.operator import Orders
+from derive.proof.regions.numerics import stencil
 
 _STEPS = (1e-10, 1e-14)
+"""A coarse and a fine one, as shares of the box."""
 _GROWTH = 1.01
+"""A variance that grows by more than this factor from one step to the other is unbounded."""
 
 
 def has_derivative(kernel: KernelParts, unknown: int, orders: Orders, box: Box) -> bool:
@@ -52,15 +54,13 @@ def _difference_variance(
     kernel: Callable, point: Sequence[float], orders: Orders, steps: Sequence[float]
 ) -> mpmath.mpf:
     """The variance of a difference quotient. It stays bounded as the steps shrink only if the derivative exists."""
-    stencil = [
-        (
-            math.prod((-1) ** k * math.comb(n, k) for n, k in zip(orders, shifts, strict=True)),
-            [mpmath.mpf(x) + k * mpmath.mpf(h) for x, k, h in zip(point, shifts, steps, strict=True)],
-        )
-        for shifts in product(*(range(n + 1) for n in orders))
-    ]
+
+    def moved(shifts: Orders) -> list[mpmath.mpf]:
+        return [mpmath.mpf(x) + k * mpmath.mpf(h) for x, k, h in zip(point, shifts, steps, strict=True)]
+
+    nodes = [(weight, moved(shifts)) for shifts, weight in stencil(orders)]
     try:
-        total = mpmath.fsum(a * b * kernel(*here, *there) for a, here in stencil for b, there in stencil)
+        total = mpmath.fsum(a * b * kernel(*here, *there) for a, here in nodes for b, there in nodes)
     except (ZeroDivisionError, ValueError):
         return mpmath.inf
     return abs(total) / mpmath.fprod(mpmath.mpf(h) ** (2 * n) for h, n in zip(steps, orders, strict=True))

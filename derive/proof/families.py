@@ -1,6 +1,7 @@
 """The proof that a family obeys its equation, and what follows from it for the kernel."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
 
@@ -14,7 +15,7 @@ def prove(operator: Operator, family: Family) -> Step:
     """Decide O φ = 0 identically in the coordinates and in every weight."""
     free = [*operator.coords, *(weight.symbol.name for weight in family.weights)]
     claim = f"O φ = 0 for all {', '.join(free)}, for the {family.name}"
-    if family.part != "whole" and _has_complex_coefficients(operator):
+    if family.part != "whole" and any(coefficient.has(sympy.I) for coefficient in operator.coefficients):
         return Step(claim, False, "the real part of a solution of a complex equation need not solve it")
     if not _is_annihilated(operator, family):
         return Step(claim, None, "the zero test did not reduce O φ to 0")
@@ -36,11 +37,9 @@ def kernel_steps(operator: Operator) -> tuple[Step, ...]:
     )
 
 
-def _has_complex_coefficients(operator: Operator) -> bool:
-    return any(term.coefficient.has(sympy.I) for term in operator.terms)
-
-
+@lru_cache(maxsize=8)
 def _is_annihilated(operator: Operator, family: Family) -> bool:
+    """Remembered, since a rule may try the proof under a time limit of its own before the driver asks."""
     modulo = (family.root,) if family.root else ()
     if family.chart is None:
         return all(annihilates(operator, p, family.variables, family.rates, modulo) for p in family.profiles)

@@ -9,23 +9,26 @@ from sympy import Expr
 
 from derive.family import Computed, Family
 from derive.operator import Operator
-from derive.rules.ode.obstacles import obstacles, vanishing_factors
-from derive.rules.ode.zeros import tolerance, zeros
-from derive.rules.proposal import Completeness, Declined, Proposal, Request
+from derive.rules.ode.obstacles import fixed_zeros, obstacles
+from derive.rules.ode.zeros import Span, tolerance
+from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
 from derive.rules.variable.place import Place
+
+_TRIAL_SCALES = (1, 1e-4, 1e4, -1)
+"""Factors on the parameters' sample values, tried in turn until the equation can be solved."""
 
 
 def computed_basis(request: Request) -> Proposal:
     operator, box = request.operator, request.box
     if len(operator.coords) > 1 or len(operator.rows) != len(operator.unknowns):
-        raise Declined("it is not an ordinary equation, or a system of them with one for each unknown")
+        raise OtherKind("it is not an ordinary equation, or a system of them with one for each unknown")
     if box is None or box[0][0] == box[0][1]:
         raise Declined(f"it needs an interval for {operator.coords[0]}; give a domain")
     orders = tuple(
         max((term.orders[0] for term in operator.terms if term.unknown == k), default=0)
         for k in range(len(operator.unknowns))
     )
-    problem = Computed(orders, box[0], _singular_ends(Place(operator, box), orders))
+    problem = Computed(orders, box[0], _singular_ends(operator, box[0], orders))
     count, residual, notes = _measured(Place(operator, box), problem)
     (x,), (low, high) = operator.variables, box[0]
     reality = {} if operator.is_complex else {"real": True}
@@ -46,24 +49,26 @@ def computed_basis(request: Request) -> Proposal:
     return Proposal((family,), Completeness(True, evidence), notes, residual)
 
 
-def _singular_ends(place: Place, orders: tuple[int, ...]) -> tuple[bool, bool]:
+def _singular_ends(operator: Operator, span: Span, orders: tuple[int, ...]) -> tuple[bool, bool]:
     """Declines a singular point inside. One that moves with a parameter is left for the solver to meet."""
-    assert place.box is not None
-    operator, (x,), (span,) = place.operator, place.variables, place.box
+    (x,), formulas = operator.variables, (1 / _leading_determinant(operator, orders), *operator.coefficients)
+    found = (obstacle for formula in formulas for obstacle in obstacles(formula))
+    points = fixed_zeros((o.base for o in found if not o.is_branch or (o.power + 1).is_nonpositive), x, span)
+    at_low, at_high = ([point for point in points if abs(point - end) <= tolerance(span)] for end in span)
+    if inside := [point for point in points if point not in at_low + at_high]:
+        raise Declined(f"it is singular at {x} = {inside[0]:g}, inside the interval; keep to one side of that point")
+    return bool(at_low), bool(at_high)
+
+
+def _leading_determinant(operator: Operator, orders: tuple[int, ...]) -> Expr:
+    """Of the coefficients of each unknown's highest derivative."""
     leading = sympy.zeros(len(orders))
     for k, row in enumerate(operator.rows):
         for term in row.terms:
             leading[k, term.unknown] += term.coefficient * int(term.orders[0] == orders[term.unknown])
     if not sum(orders) or (determinant := sympy.factor_terms(leading.det())) == 0:
         raise Declined("it cannot be solved for the highest derivative of each unknown; eliminate the constraint")
-    found = (o for c in (1 / determinant, *(term.coefficient for term in operator.terms)) for o in obstacles(c))
-    poles = (o.base for o in found if not o.is_branch or (o.power + 1).is_nonpositive)
-    factors = {factor for base in poles for factor in vanishing_factors(base, x) if factor.free_symbols == {x}}
-    points = [point for factor in factors for point in zeros(factor, x, span)]
-    at_end = [[abs(point - end) <= tolerance(span) for end in span] for point in points]
-    if inside := [point for point, ends in zip(points, at_end, strict=True) if not any(ends)]:
-        raise Declined(f"it is singular at {x} = {inside[0]:g}, inside the interval; keep to one side of that point")
-    return any(low for low, _ in at_end), any(high for _, high in at_end)
+    return determinant
 
 
 def _measured(place: Place, problem: Computed) -> tuple[int, float, tuple[str, ...]]:
@@ -72,7 +77,7 @@ def _measured(place: Place, problem: Computed) -> tuple[int, float, tuple[str, .
     from derive.standalone.fundamental import UnresolvedOde, fundamental_solutions
 
     failure = None
-    for scale in (1, 1e-4, 1e4, -1) if place.operator.parameters else (1,):
+    for scale in _TRIAL_SCALES if place.operator.parameters else (1,):
         values = {name: scale * value for name, value in place.parameter_sample.items()}
         table = partial(_coefficient_table, place.operator, _compiled(place.operator, values))
         try:
@@ -87,7 +92,7 @@ def _measured(place: Place, problem: Computed) -> tuple[int, float, tuple[str, .
 
 
 def _compiled(operator: Operator, values: dict[sympy.Symbol, Expr]) -> Callable:
-    coefficients = [term.coefficient.xreplace(values) for term in operator.terms]
+    coefficients = [coefficient.xreplace(values) for coefficient in operator.coefficients]
     return sympy.lambdify(operator.variables, coefficients, ["scipy", "numpy"], dummify=True, docstring_limit=0)
 
 

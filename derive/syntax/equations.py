@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.errors import Error
-from derive.operator import Equation, Operator, symbol
+from derive.operator import Equation, Operator, repeated, symbol
 from derive.syntax import objects, slips, vectors
 from derive.syntax.expressions import Params, check_defined, read_values
 from derive.syntax.inference import Inference, primed_among
@@ -175,7 +175,5 @@ def _revised(
 
 
 def _form(row: Equation, operator: Operator) -> Linear:
-    def along(orders: Sequence[int]) -> tuple[str, ...]:
-        return tuple(name for name, count in zip(operator.coords, orders, strict=True) for _ in range(count))
-
-    return Linear({(operator.unknowns[t.unknown], along(t.orders)): t.coefficient for t in row.terms}, -row.source)
+    keys = ((operator.unknowns[term.unknown], tuple(repeated(operator.coords, term.orders))) for term in row.terms)
+    return Linear({key: term.coefficient for key, term in zip(keys, row.terms, strict=True)}, -row.source)

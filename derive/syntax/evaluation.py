@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import sympy
 from sympy import Expr
 
-from derive.operator import symbol
+from derive.operator import primed
 from derive.syntax import functions, linear, products
 from derive.syntax.linear import OPERAND, Linear, Value
 from derive.syntax.names import POSITION, pieces, spelling
@@ -83,7 +83,7 @@ def _primes(node: Node, scope: Scope) -> Value:
         raise Mistake("cannot read `{}`; here one prime marks a coordinate of the second point, as in x'")
     if len(letters := pieces(operand.text)) > 1 and not scope.declares(operand.text):
         raise Mistake(f"`{{}}` is read as one name; write `{' '.join(letters)}'` for a product")
-    return symbol(operand.text + "'")
+    return primed(operand.text)
 
 
 def _operand(node: Node, scope: Scope) -> Value:

@@ -15,7 +15,7 @@ def quotients(factors: Sequence[Node], declared: Collection[str]) -> list[Node]:
     done: list[Node] = []
     pending = list(factors)
     while pending:
-        if pending[0].joint == "/" and _is_differential(_opened(pending[0], declared)[0], declared):
+        if pending[0].joint == "/" and _is_differential(_opened(pending[0], declared)[0]):
             _take_quotient(done, pending, declared)
         else:
             done.append(pending.pop(0))
@@ -72,13 +72,13 @@ def _take_quotient(done: list[Node], pending: list[Node], declared: Collection[s
 def _numerator(done: Sequence[Node], declared: Collection[str]) -> tuple[list[Node], Node, list[Node]] | None:
     """The factors before the last differential sign, that sign with its order, and its operand."""
     opened = _opened(done[-1], declared)
-    is_enclosed = done[-1].kind == "group" and any(_is_differential(factor, declared) for factor in opened)
+    is_enclosed = done[-1].kind == "group" and any(_is_differential(factor) for factor in opened)
     first = len(done) - 1 if is_enclosed else 0
-    if not is_enclosed or len(done) > 1 and _is_differential(done[-2], declared):
+    if not is_enclosed or len(done) > 1 and _is_differential(done[-2]):
         first, opened = 0, [part for factor in done for part in _split(factor, declared)]
     for k in reversed(range(len(opened))):
         is_operand = k > 0 and opened[k].start == opened[k - 1].start  # the second d of dd/dt
-        if _is_differential(opened[k], declared) and opened[k].joint != "/" and not is_operand:
+        if _is_differential(opened[k]) and opened[k].joint != "/" and not is_operand:
             return [*done[:first], *opened[:k]], opened[k], opened[k + 1 :]
         if opened[k].joint not in JUXTAPOSED:
             break
@@ -91,13 +91,13 @@ def _denominator(pending: Sequence[Node], wanted: int, declared: Collection[str]
     for used, factor in enumerate(pending, 1):
         parts += _opened(factor, declared)
         signs, names = parts[::2], parts[1::2]
-        if not all(_is_differential(sign, declared) for sign in signs):
+        if not all(_is_differential(sign) for sign in signs):
             break
         if not all(_is_coordinate(base(name), declared) for name in names):
             break
         variables = [v for sign, name in zip(signs, names, strict=False) for v in repeated(name) * len(repeated(sign))]
         following = pending[used] if used < len(pending) and pending[used].joint in JUXTAPOSED else None
-        goes_on = following and _is_differential(_split(following, declared)[0], declared) and len(variables) < wanted
+        goes_on = following and _is_differential(_split(following, declared)[0]) and len(variables) < wanted
         if len(signs) == len(names) and not goes_on:
             return variables, used
     return [], 1
@@ -126,7 +126,7 @@ def _split(factor: Node, declared: Collection[str]) -> list[Node]:
     return [leading[0].joined(factor.joint), *leading[1:], last]
 
 
-def _is_differential(factor: Node, declared: Collection[str]) -> bool:
+def _is_differential(factor: Node) -> bool:
     sign = base(factor)
     return sign.kind == "partial" or (sign.kind == "name" and sign.text == "d")
 

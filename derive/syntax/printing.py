@@ -9,7 +9,7 @@ from sympy import Expr
 from sympy.printing.str import StrPrinter
 
 from derive.errors import Error
-from derive.operator import Equation, Operator, Term
+from derive.operator import Equation, Operator, Term, repeated
 from derive.syntax.equations import parse
 
 
@@ -86,7 +86,7 @@ def in_reading_order(row: Equation, operator: Operator) -> list[Term]:
 
 def derivative_text(term: Term, operator: Operator) -> str:
     unknown = operator.unknowns[term.unknown]
-    along = [name for name, count in zip(operator.coords, term.orders, strict=True) for _ in range(count)]
+    along = repeated(operator.coords, term.orders)
     if not along:
         return unknown
     if all(len(name) == 1 for name in operator.coords):

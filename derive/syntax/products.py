@@ -10,7 +10,7 @@ from derive.syntax.derivatives import is_primitive
 from derive.syntax.functions import FUNCTIONS
 from derive.syntax.leibniz import base
 from derive.syntax.linear import Linear, Value
-from derive.syntax.names import GREEK
+from derive.syntax.names import CARTESIAN, GREEK
 from derive.syntax.nodes import JUXTAPOSED, Node, product_of, spanning
 from derive.syntax.places import Mistake
 from derive.syntax.scope import Scope
@@ -26,6 +26,11 @@ class Factor(NamedTuple):
     @property
     def is_plain(self) -> bool:
         return not any(isinstance(leaf, Linear) for leaf in linear.leaves(self.value))
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether it follows the factor before it without so much as a space."""
+        return self.node.joint == ""
 
 
 def multiplied(nodes: Sequence[Node], evaluate: Evaluate, scope: Scope) -> Value:
@@ -97,26 +102,38 @@ def _raised(call: Node, function: Node) -> Node:
 
 def _doubt(left: Factor, right: Factor, is_last: bool, scope: Scope) -> str | None:
     """Why two factors that stand side by side may not be meant as a product."""
-    is_tight = right.node.joint == ""
+    doubt = _doubtful_number(left, right, scope)
+    if doubt or not right.is_plain:
+        return doubt
+    return _doubtful_extent(left, right) or _doubtful_bracket(left, right, is_last, scope)
+
+
+def _doubtful_number(left: Factor, right: Factor, scope: Scope) -> str | None:
     if left.node.kind == "number" and right.node.kind == "number":
         return "`{}` has two numbers in a row; join them, or put an operator between them"
     if left.node.text == "x" and right.node.kind == "power" and right.node.children[0].text == "10":
         return "the x in `{}` may be a multiplication sign; write 5e-3, or x*10^3 for a product with x"
-    if is_tight and left.node.kind == "number" and right.node.text == "j" and not scope.declares("j"):
+    if right.is_tight and left.node.kind == "number" and right.node.text == "j" and not scope.declares("j"):
         return "`{}` may be imaginary; the imaginary unit is i, and a product with j needs `*`"
-    if not right.is_plain:
-        return None
-    if is_tight and left.node.joint == "/" and left.is_plain:
+    return None
+
+
+def _doubtful_extent(left: Factor, right: Factor) -> str | None:
+    if right.is_tight and left.node.joint == "/" and left.is_plain:
         return "it is not clear whether all of `{}` is below the line; write a/(2 m) or (a/2) m"
-    if is_tight and _is_bare_exponential(left.node):
+    if right.is_tight and _is_bare_exponential(left.node):
         return "it is not clear where the exponent in `{}` ends; write e^(2 x) or e^2 * x"
+    return None
+
+
+def _doubtful_bracket(left: Factor, right: Factor, is_last: bool, scope: Scope) -> str | None:
     if right.node.kind != "group" or right.node.text not in "([":
         return None
-    if is_last and not is_tight and right.node.bare.kind == "number":
+    if is_last and not right.is_tight and right.node.bare.kind == "number":
         return "`{}` ends in what may be the equation's number; remove it, or write the product with `*`"
     if is_primitive(left.node) and not is_last and _varies(right.value, scope):
         return "it is not clear how far the operator in `{}` reaches; put all of its operand in one bracket"
-    return _doubtful_call(left, right, scope) if is_tight else None
+    return _doubtful_call(left, right, scope) if right.is_tight else None
 
 
 def _doubtful_call(left: Factor, right: Factor, scope: Scope) -> str | None:
@@ -152,5 +169,5 @@ def _is_bare_exponential(node: Node) -> bool:
 
 
 def _varies(value: Value, scope: Scope) -> bool:
-    variables = [symbol(name) for name in scope.coords or ("x", "y", "z", "t")]
+    variables = [symbol(name) for name in scope.coords or CARTESIAN]
     return any(not isinstance(leaf, Linear) and leaf.has_free(*variables) for leaf in linear.leaves(value))

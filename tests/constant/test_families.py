@@ -12,7 +12,7 @@ from oracles import partial, relative_error, residual
 import codegen
 import derive
 from codegen.harness.basis import Workshop
-from derive.kernels import mercer
+from derive.display.neurons import readable_neurons
 from derive.proof.families import prove
 
 ORDINARY = [
@@ -147,13 +147,11 @@ def test_one_symbolic_network_serves_every_kind_of_damping(stiffness):
     assert np.linalg.matrix_rank(network.features(torch.tensor(points)).detach().numpy()) == 2
 
 
-def test_the_activation_has_the_kernel():
+def test_the_activations_have_the_kernel():
     derivation = derived("u_xx + nu^2 u")
-    activation = mercer.activation(derivation.operator, derivation.families[0])
-    (x,), (y,), (phase,) = derivation.operator.variables, derivation.operator.primed, activation.weights
-    product = activation.field[0] * activation.field[0].subs(x, y)
-    mean = sum(product.subs(phase.symbol, k * sympy.pi / 2) for k in range(4)) / 4
-    assert sympy.simplify(2 * mean - derivation.kernel) == 0
+    neurons = readable_neurons(derivation.operator, derivation.families[0])
+    (x,), (y,) = derivation.operator.variables, derivation.operator.primed
+    assert sympy.simplify(sum(h * h.subs(x, y) for (h,) in neurons.fields) - derivation.kernel) == 0
 
 
 @pytest.mark.parametrize("shape", ["tanh", "exp(-s^2)", "1/(1 + s^2)"])

@@ -71,3 +71,9 @@ def test_the_kernel_of_a_complex_formula_is_the_covariance_of_its_real_neurons()
     first, second = ([complex(y.subs(x, point)).real for (y,) in family.profiles] for point in (0.2, -0.7))
     kernel = derivation.kernel.subs({x: 0.2, symbol("x'"): -0.7})
     assert complex(kernel) == pytest.approx(np.dot(first, second), rel=1e-12)
+
+
+def test_a_refusal_lists_only_the_rules_for_its_kind_of_equation():
+    with pytest.raises(derive.Error, match="give a domain") as refusal:
+        derive.activations("y'' + (2 - cos(2 x)) y")
+    assert "constant" not in str(refusal.value)

@@ -6,7 +6,10 @@ import sympy
 from proof.kernel_table import R2, R3, RIGHT, VALID
 
 import derive
+from derive.kernels.inverse.derived import derived_features
 from derive.operator import symbol
+from derive.proof.regions.points import Pair
+from derive.proof.regions.region import Region
 from derive.proof.verification import kernels
 from derive.syntax import read_matrix
 
@@ -216,3 +219,13 @@ def test_the_time_limit_gives_undecided():
 def test_refusals(subject, message):
     with pytest.raises(derive.Error, match=message):
         derive.verify("u_xx + u", **subject)
+
+
+@pytest.mark.parametrize("equation", ["u_tt = a u_xx", "u_t + sqrt(a) u_x", "u_t = a v_x; v_t = u_x"])
+def test_a_derived_kernel_is_a_certificate_only_for_the_signs_it_was_derived_for(equation):
+    derivation, a = derive.activations(equation), symbol("a")
+    operator = derivation.operator
+    pair = Pair(operator.variables, operator.primed)
+    region = Region(pair, dict.fromkeys([a, *pair.symbols], sympy.S.Half), [a])
+    assert derived_features(operator, sympy.Matrix([derivation.kernel]), region)
+    assert any(condition.subs(a, -1) == sympy.false for condition in region.conditions)

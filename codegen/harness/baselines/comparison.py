@@ -12,6 +12,7 @@ from torch import nn
 from codegen import harness
 from codegen.harness.baselines.networks import BASELINES, Baseline, Training, peaks, train
 from codegen.harness.baselines.tasks import Sampling, Task, manufactured_task, read_samples, split_task
+from codegen.harness.linear import relative_size
 from codegen.harness.residual import measure_residual
 from codegen.harness.result import Samples
 from derive import Error, Operator, parse
@@ -122,4 +123,4 @@ def _scored(model: nn.Module, losses: np.ndarray, seconds: float, operator: Oper
 def _relative_error(model: nn.Module, samples: Samples) -> float:
     known = ~np.isnan(samples.values)
     miss = predict(model, samples.points)[known] - samples.values[known]
-    return float(np.linalg.norm(miss) / (np.linalg.norm(samples.values[known]) or 1))
+    return relative_size(miss, samples.values[known])

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from codegen.harness.plots.figures import DATA, FIELD, GUIDE, MODEL, colour_bar, label, new_figure, save_figure
 from codegen.harness.problems import Condition, Domain, Nodes, Piece, ProblemSource, read_problem
 from codegen.harness.result import Fit
-from derive.operator import Orders
+from derive.operator import Orders, repeated
 from derive.syntax import read_number
 
 _PIXELS = 160
@@ -70,7 +70,7 @@ def _draw_field(axes: Axes, domain: Domain, points: np.ndarray, values: np.ndarr
 
 def _draw_misfit(axes: Axes, fit: Fit, conditions: tuple[Condition, ...]) -> None:
     def jets(points: np.ndarray, orders: Orders) -> np.ndarray:
-        path = [name for name, order in zip(fit.operator.coords, orders, strict=True) for _ in range(order)]
+        path = repeated(fit.operator.coords, orders)
         with torch.no_grad():
             inputs = torch.tensor(points).to(next(fit.model.buffers()))
             return fit.model.derivative(inputs, *path).cpu().numpy()[:, None]

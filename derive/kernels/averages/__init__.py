@@ -11,7 +11,7 @@ from derive.kernels.averages.sphere import named, sphere_average
 from derive.kernels.averages.terms import NoClosedForm
 from derive.kernels.averages.tidying import tidy
 from derive.kernels.averages.uniform import uniform_average
-from derive.kernels.neuron import Distribution, Sphere
+from derive.kernels.distributions import Distribution, Sphere
 from derive.priors import Normal, Uniform
 
 __all__ = ["NoClosedForm", "average"]

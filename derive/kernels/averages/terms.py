@@ -7,7 +7,9 @@ from functools import partial, reduce
 from itertools import combinations
 
 import sympy
-from sympy import Expr, I, S, Symbol
+from sympy import Expr, S, Symbol
+
+from derive.exponential_sums import EULER
 
 MOST_TERMS = 2000
 
@@ -48,17 +50,9 @@ def terms_of(expression: Expr, weights: Collection[Symbol]) -> list[Term]:
 
 def _function_terms(call: Expr, weights: Collection[Symbol]) -> list[Term]:
     z, half = call.args[0], S.Half
+    if call.func in EULER:
+        return [Term(share, sign * z) for share, sign in EULER[call.func]]
     match call:
-        case sympy.exp():
-            return [Term(exponent=z)]
-        case sympy.cos():
-            return [Term(half, I * z), Term(half, -I * z)]
-        case sympy.sin():
-            return [Term(-I * half, I * z), Term(I * half, -I * z)]
-        case sympy.cosh():
-            return [Term(half, z), Term(half, -z)]
-        case sympy.sinh():
-            return [Term(half, z), Term(-half, -z)]
         case sympy.erf():
             return [Term(steps=(call,))]
         case sympy.erfc():

@@ -3,6 +3,8 @@
 import sympy
 from sympy import Expr, I
 
+from derive.exponential_sums import without_exponentials
+
 
 def tidy(expression: Expr) -> Expr:
     """Conjugate exponentials merged into sines and cosines, and like terms collected."""
@@ -36,8 +38,8 @@ def unsigned(expression: Expr) -> Expr:
 
 def _one_exponential(product: Expr) -> Expr:
     """Factors that overflow and underflow apart stay finite together."""
-    waves, others = sympy.sift(sympy.Mul.make_args(product), lambda f: isinstance(f, sympy.exp), binary=True)
-    return sympy.Mul(*others) * sympy.exp(shortest(sympy.Add(*(w.exp for w in waves)))) if len(waves) > 1 else product
+    rest, exponents = without_exponentials(product)
+    return rest * sympy.exp(shortest(sympy.Add(*exponents))) if len(exponents) > 1 else product
 
 
 def shortest(expression: Expr, *likely: Expr) -> Expr:

@@ -68,21 +68,33 @@ def _term_by_term(kernel: Matrix, region: Region) -> list[Feature]:
 
 def _by_images(kernel: Matrix, region: Region) -> list[Feature]:
     """K(x, x') ± K(-x, x'), the kernel of the odd or even part of a field whose law is symmetric."""
-    pair, direct, features = region.pair, sympy.S.Zero, []
-    mirrors = [x for x in pair.first if not any(condition.has(x) for condition in region.conditions)]
-    parities = {x: s for x in mirrors for s in (1, -1) if len(kernel) == 1 and _is_image(kernel[0], s, x)}
-    for core, matrix in by_core(kernel, pair).items() if parities else ():
-        with region.attempt():
-            features += _of_core(core, matrix, region, depth=1)
-            direct += matrix[0] * core.expression
+    mirrors = [x for x in region.pair.first if len(kernel) == 1 and _is_unbounded(x, region)]
+    parities = {x: sign for x in mirrors for sign in (1, -1) if _is_image(kernel[0], sign, x)}
+    if not parities:
+        raise NoCertificate
+    direct, features = _certified_terms(kernel, region)
     for x, parity in parities.items():
-        is_free = not any(condition.has(x) for condition in region.conditions)
-        if is_free and _is_image(direct, 1, x, pair.swapped(x)) and not _is_image(direct, parity, x):
+        is_symmetric = _is_unbounded(x, region) and _is_image(direct, 1, x, region.pair.swapped(x))
+        if is_symmetric and not _is_image(direct, parity, x):
             direct += parity * direct.xreplace({x: -x})
             features = [feature.with_image(x, parity) for feature in features]
     if not features or not is_zero(kernel[0] - direct):
         raise NoCertificate
     return features
+
+
+def _is_unbounded(x: Symbol, region: Region) -> bool:
+    return not any(condition.has(x) for condition in region.conditions)
+
+
+def _certified_terms(kernel: Matrix, region: Region) -> tuple[Expr, list[Feature]]:
+    """The sum of those terms of a scalar kernel that have features of their own, and the features."""
+    total, features = sympy.S.Zero, []
+    for core, matrix in by_core(kernel, region.pair).items():
+        with region.attempt():
+            features += _of_core(core, matrix, region, depth=1)
+            total += matrix[0] * core.expression
+    return total, features
 
 
 def _pinned(kernel: Matrix, region: Region) -> list[Feature]:

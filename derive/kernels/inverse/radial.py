@@ -3,10 +3,10 @@
 import sympy
 from sympy import Expr
 
+from derive.functions import in_limit_form
 from derive.proof.regions.loci import loci
 from derive.proof.regions.points import Pair
 
-_HALF = sympy.S.Half
 _MATERN_DEGREES = range(1, 5)
 
 
@@ -49,13 +49,7 @@ def _has_root(expression: Expr, pair: Pair) -> bool:
 
 
 def _as_radial(node: Expr) -> Expr:
-    z = node.args[-1]
-    if isinstance(node, sympy.hyper):
-        return Radial(node.bq[0], z)
-    square = (-1 if isinstance(node, sympy.besselj | sympy.sin | sympy.cos) else 1) * z**2 / 4
-    if isinstance(node, sympy.besselj | sympy.besseli):
-        return (z / 2) ** node.order / sympy.gamma(node.order + 1) * Radial(node.order + 1, square)
-    return z * Radial(3 * _HALF, square) if isinstance(node, sympy.sin | sympy.sinh) else Radial(_HALF, square)
+    return Radial(node.bq[0], node.argument) if isinstance(node, sympy.hyper) else in_limit_form(node, Radial)
 
 
 def _as_matern(product: Expr, pair: Pair) -> Expr:

@@ -7,15 +7,12 @@ from typing import Literal
 import sympy
 from sympy import Expr
 
-from derive.functions import hyperu
+from derive.functions import ENTIRE, hyperu
 from derive.proof.algebra.identities import rewritten
 
 KINKS = (sympy.Abs, sympy.sign)
 
-_ENTIRE = (
-    *(sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Si, sympy.Shi),
-    *(sympy.airyai, sympy.airybi, sympy.airyaiprime, sympy.airybiprime, sympy.fresnels, sympy.fresnelc),
-)
+_ENTIRE = (*ENTIRE, sympy.Shi, sympy.fresnels, sympy.fresnelc)
 _CUT_IN_LAST_ARGUMENT = (
     *(sympy.log, sympy.besselj, sympy.bessely, sympy.besseli, sympy.besselk, sympy.Ei, sympy.Ci, sympy.Chi),
     *(sympy.gamma, sympy.uppergamma, sympy.expint, hyperu),

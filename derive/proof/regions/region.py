@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from derive.proof.regions.loci import Locus
 from derive.proof.regions.numerics import Point, sign_at
 from derive.proof.regions.points import Pair, conjugate, is_real, real_and_imaginary
 from derive.proof.zero import is_zero
@@ -62,7 +63,7 @@ class Region:
         for factor, _ in factors(self.pair.diagonal(expression)):
             is_known = self._is_known(factor) or self._is_known(-factor) or self._is_root_of_known(factor)
             if not (factor.is_number or factor.is_nonzero or is_known):
-                self._state(sympy.Ne(factor, 0, evaluate=False))
+                self.assume(sympy.Ne(factor, 0, evaluate=False))
 
     def keep_off_cut(self, expression: Expr) -> None:
         """Keep a function of one point away from the closed negative axis."""
@@ -75,7 +76,11 @@ class Region:
         if not real.is_positive and not imaginary.is_nonzero:
             if not self.sign(imaginary):
                 raise NoCertificate(f"{expression} lies on a branch cut")
-            self._state(sympy.Or(sympy.Gt(real, 0, evaluate=False), sympy.Ne(imaginary, 0, evaluate=False)))
+            self.assume(sympy.Or(sympy.Gt(real, 0, evaluate=False), sympy.Ne(imaginary, 0, evaluate=False)))
+
+    def avoid(self, loci: Iterable[Locus]) -> None:
+        for locus in loci:
+            (self.keep_off_cut if locus.kind == "cut" else self.keep_nonzero)(locus.where)
 
     def require_nonnegative(self, weight: Expr, shapes: bool = False) -> None:
         """A weight that `shapes` the kernel, such as a squared length, may rest on the equation's own parameters."""
@@ -147,9 +152,9 @@ class Region:
         if not (e.is_positive or self._is_known(e)):
             self._positives.append(e)
             self.conditions = [c for c in self.conditions if not (isinstance(c, sympy.Ne) and c.lhs in (e, -e))]
-            self._state(_solved(e))
+            self.assume(_solved(e))
 
-    def _state(self, condition: Boolean) -> None:
+    def assume(self, condition: Boolean) -> None:
         if condition not in self.conditions:
             self.conditions.append(condition)
 

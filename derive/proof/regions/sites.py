@@ -8,6 +8,7 @@ from itertools import product
 import sympy
 from sympy import Expr, Rational, Symbol
 
+from derive.operator import Operator
 from derive.proof.regions.loci import Locus, loci
 from derive.proof.regions.numerics import Point, generic, sign_at
 from derive.proof.regions.points import Pair
@@ -23,6 +24,13 @@ class Sites:
         self.loci = list(dict.fromkeys(locus for expression in expressions for locus in loci(expression)))
         self.diagonal_loci = [locus for locus in self.loci if pair.vanishes_on_diagonal(locus.where)]
         self._others = [Locus(o.kind, pair.diagonal(o.where)) for o in self.loci if o not in self.diagonal_loci]
+
+    @classmethod
+    def of(cls, operator: Operator, matrix: sympy.Matrix, symbols: set[Symbol]) -> "Sites":
+        """For a matrix in `basic_form` under an operator. Those of `symbols` that are no coordinates are parameters."""
+        pair = Pair(operator.variables, operator.primed)
+        parameters = sorted((symbols | set(operator.parameters)) - pair.symbols, key=str)
+        return cls([*matrix, *operator.coefficients], pair, parameters)
 
     @cached_property
     def settings(self) -> list[Point]:

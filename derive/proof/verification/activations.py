@@ -8,13 +8,12 @@ import sympy
 from sympy import Expr, Matrix
 
 from derive.operator import Operator
-from derive.proof.regions.loci import Locus, basic_form, unknown_functions
+from derive.proof.regions.loci import basic_form, unknown_functions
 from derive.proof.regions.numerics import Point, sign_at
-from derive.proof.regions.points import Pair
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
-from derive.proof.verification.residuals import Branches, check_nonzero, witness_against
+from derive.proof.verification.residuals import Branches, check_nonzero, check_residual, witness_against
 from derive.proof.verification.verdict import Check, Witness, refuted_or_open
 from derive.proof.zero import annihilates, is_zero
 
@@ -29,9 +28,7 @@ class ActivationChecks:
 
     def __init__(self, operator: Operator, activation: Matrix) -> None:
         self.operator, self.activation = operator, activation.applyfunc(basic_form)
-        pair = Pair(operator.variables, operator.primed)
-        parameters = sorted((activation.free_symbols | set(operator.parameters)) - pair.symbols, key=str)
-        self.sites = Sites([*self.activation, *(term.coefficient for term in operator.terms)], pair, parameters)
+        self.sites = Sites.of(operator, self.activation, activation.free_symbols)
         self.branches = Branches(self.activation)
         self.region: Region | None = None
 
@@ -57,8 +54,7 @@ class ActivationChecks:
     def _equation(self) -> Check:
         if self.residual is None:
             return Check(Step(EQUATION, True, "it reduces to the zero polynomial"))
-        witness = witness_against("O φ", self.branches.restored(self.residual), self._points)
-        return refuted_or_open(EQUATION, witness, "it did not reduce to zero, yet vanishes at the points tried")
+        return check_residual(EQUATION, "O φ", self.branches.restored(self.residual), self._points)
 
     def _smooth(self, equation: Step) -> Check:
         if strangers := [f for entry in self.activation for f in unknown_functions(entry, self.sites.pair.symbols)]:
@@ -70,7 +66,9 @@ class ActivationChecks:
             return refuted_or_open(SMOOTH, witness, "a kink may leave a delta function")
         for site in self._points:
             with suppress(NoCertificate):
-                self.region = _avoiding(moving, Region(self.sites.pair, site))
+                region = Region(self.sites.pair, site)
+                region.avoid(moving)
+                self.region = region
                 return Check(
                     Step(SMOOTH, True, "the region avoids its poles, cuts and kinks" if moving else "it is entire")
                 )
@@ -87,9 +85,3 @@ class ActivationChecks:
             return None
         quantity = f"the gap between the two branches of φ, which leaves a delta in O φ at {kink} = 0,"
         return witness_against(quantity, self.branches.jump(kink)[0], self._points)
-
-
-def _avoiding(loci: list[Locus], region: Region) -> Region:
-    for locus in loci:
-        (region.keep_off_cut if locus.kind == "cut" else region.keep_nonzero)(locus.where)
-    return region

@@ -6,18 +6,24 @@ from functools import cached_property, partial
 import sympy
 from sympy import Matrix
 
+from derive.kernels.inverse.basis import Mercer
 from derive.kernels.inverse.certificate import certify
-from derive.kernels.inverse.features import Feature, Mercer
+from derive.kernels.inverse.features import Feature
 from derive.kernels.inverse.radial import is_radially_smooth
 from derive.operator import Operator
 from derive.proof.regions.branches import on_region
 from derive.proof.regions.loci import basic_form, unknown_functions
 from derive.proof.regions.numerics import Point, sign_at
-from derive.proof.regions.points import Pair, is_real
+from derive.proof.regions.points import is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
-from derive.proof.verification.residuals import Branches, check_nonzero, on_second_point, witness_against
+from derive.proof.verification.residuals import (
+    Branches,
+    check_nonzero,
+    check_residual,
+    on_second_point,
+)
 from derive.proof.verification.verdict import Check, Witness, refuted_or_open
 from derive.proof.verification.witnesses import Probe
 from derive.proof.zero import is_zero
@@ -37,9 +43,8 @@ class KernelChecks:
 
     def __init__(self, operator: Operator, kernel: Matrix) -> None:
         self.operator, self.kernel = operator, kernel.applyfunc(basic_form)
-        self.pair = Pair(operator.variables, operator.primed)
-        parameters = sorted((kernel.free_symbols | set(operator.parameters)) - self.pair.symbols, key=str)
-        self.sites = Sites([*self.kernel, *(term.coefficient for term in operator.terms)], self.pair, parameters)
+        self.sites = Sites.of(operator, self.kernel, kernel.free_symbols)
+        self.pair = self.sites.pair
         self.branches = Branches(self.kernel)
         self.region: Region | None = None
         self.features: list[Feature] = []
@@ -64,9 +69,8 @@ class KernelChecks:
         if not self.features:
             return None
         taken = [*self.operator.coords, *self.operator.unknowns, *map(str, self.sites.parameters)]
-        return Mercer.of(
-            self.features, self.pair, not self.kernel.has(sympy.CRootOf) and all(map(is_real, self.kernel)), taken
-        )
+        has_real_entries = not self.kernel.has(sympy.CRootOf) and all(map(is_real, self.kernel))
+        return Mercer.of(self.features, self.pair, has_real_entries, taken)
 
     @cached_property
     def _probe(self) -> Probe:
@@ -80,8 +84,7 @@ class KernelChecks:
         if self.residual is None:
             off = " off the diagonal" if self.sites.diagonal_loci else ""
             return Check(Step(EQUATION, True, f"it reduces to the zero polynomial{off}"))
-        witness = witness_against("O_x k", self.branches.restored(self.residual), self._pairs)
-        return refuted_or_open(EQUATION, witness, "it did not reduce to zero, yet vanishes at the points tried")
+        return check_residual(EQUATION, "O_x k", self.branches.restored(self.residual), self._pairs)
 
     def _find_certificate(self) -> None:
         settings = [s for s in self.sites.settings if all(value > 0 for value in s.values())] or self.sites.settings
@@ -163,6 +166,6 @@ class KernelChecks:
 
 def _with_coefficients(operator: Operator, region: Region) -> Region:
     """Without the points at which the equation itself is undefined."""
-    for term in operator.terms:
-        region.keep_nonzero(sympy.denom(term.coefficient))
+    for coefficient in operator.coefficients:
+        region.keep_nonzero(sympy.denom(coefficient))
     return region

@@ -56,12 +56,14 @@ class Branches:
 
 def on_second_point(operator: Operator, matrix: Matrix) -> Matrix:
     """The matrix times the adjoint of O on x', which conjugates its coefficients."""
-    rows = [
-        replace(row, terms=tuple(replace(t, coefficient=sympy.conjugate(t.coefficient)) for t in row.terms))
-        for row in operator.rows
-    ]
-    mirrored = replace(operator, rows=tuple(rows))
+    mirrored = operator.with_coefficients(sympy.conjugate)
     return Matrix([mirrored.apply(row, operator.primed) for row in matrix.tolist()])
+
+
+def check_residual(claim: str, quantity: str, residual: Expr, points: Sequence[Point]) -> Check:
+    """For a residual that was not proved to be zero."""
+    witness = witness_against(quantity, residual, points)
+    return refuted_or_open(claim, witness, "it did not reduce to zero, yet vanishes at the points tried")
 
 
 def check_nonzero(claim: str, matrix: Matrix, points: Sequence[Point]) -> Check:

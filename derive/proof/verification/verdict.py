@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from derive.kernels.inverse.features import Mercer
+from derive.kernels.inverse.basis import Mercer
 from derive.operator import Operator
 from derive.proof.steps import Step
 from derive.syntax.printing import expression_text

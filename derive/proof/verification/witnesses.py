@@ -2,22 +2,22 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from math import comb, prod
 
 import mpmath
 import sympy
 from sympy import Matrix, Rational
 
 from derive.operator import Equation, Operator, Orders
-from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic
+from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic, stencil
 from derive.proof.regions.sites import Sites
 from derive.proof.verification.residuals import witness_at
 from derive.proof.verification.verdict import Witness
 
+_GUARD_DIGITS = 25
 _STEP_DIGITS = 12
 """Limits on the diagonal are taken over a step this many digits below every scale of the kernel, and its square."""
 _GRAMS = ((8, Rational(1, 4)), (20, Rational(1, 200)))
@@ -28,11 +28,8 @@ class Probe:
     """A matrix function of two points, evaluated at and around sites on the diagonal."""
 
     def __init__(self, matrix: Matrix, sites: Sites) -> None:
-        self._size, self._sites, self._symbols = (
-            matrix.rows,
-            sites,
-            matrix.free_symbols | {*sites.pair.first, *sites.parameters},
-        )
+        self._size, self._sites = matrix.rows, sites
+        self._symbols = matrix.free_symbols | {*sites.pair.first, *sites.parameters}
         self._evaluate = Evaluator(matrix)
         self._direction = generic(random.Random(2), sites.pair.second, 0.5, 1)
         self._step_digits = _STEP_DIGITS + self._evaluate.longest
@@ -69,7 +66,7 @@ class Probe:
                     self._difference(site, n, step) - self._difference(site, n, -2 * step) for step in self._steps
                 )
             for wide, narrow in zip(coarse, fine, strict=True):
-                if abs(narrow) > max(1e-3 * abs(wide), mpmath.mpf(10) ** (25 - self._evaluate.digits)):
+                if abs(narrow) > max(1e-3 * abs(wide), _noise(self._evaluate.digits)):
                     name = f"derivative {n} of k" if n else "k"
                     return self._witness(
                         f"the change of {name} within 1e-{2 * self._step_digits - 1} of x' = x", site, narrow
@@ -82,7 +79,7 @@ class Probe:
         with mpmath.workdps(digits):
             forth, back = (self._matrix(self._evaluate(p, digits)) for p in (point, self._sites.joined(there, here)))
             gap = max(forth - back.H, key=abs)
-            if abs(gap) <= mpmath.norm(forth, 1) * mpmath.mpf(10) ** (25 - digits):
+            if abs(gap) <= mpmath.norm(forth, 1) * _noise(digits):
                 return None
         return witness_at("k(x, x') - conj k(x', x)", point, gap, self._symbols)
 
@@ -91,7 +88,7 @@ class Probe:
             points = self._sites.near(site, max(rows // self._size, 4), spread)
             digits = self._evaluate.digits + 4 * rows
             with mpmath.workdps(digits):
-                lowest = _lowest_if_negative(self._gram(points, digits), mpmath.mpf(10) ** (25 - digits))
+                lowest = _lowest_if_negative(self._gram(points, digits), _noise(digits))
             if lowest is not None:
                 quantity = f"the least eigenvalue of the Gram matrix of {len(points)} points"
                 witness = self._witness(quantity, site, lowest)
@@ -114,9 +111,7 @@ class Probe:
 
     def _difference(self, site: Point, order: int, step: Rational) -> mpmath.matrix:
         """The divided difference of every entry, away from the diagonal on one side."""
-        values = (
-            c * mpmath.matrix(self._beside(site, (k + 1) * step, mpmath.mp.dps)) for (k,), c in _stencil((order,))
-        )
+        values = (c * mpmath.matrix(self._beside(site, (k + 1) * step, mpmath.mp.dps)) for (k,), c in stencil((order,)))
         return sum(values, mpmath.zeros(self._size**2, 1)) * (mpmath.mpf(step.q) / step.p) ** order
 
     def _variance(self, row: Equation, site: Point, step: Rational, digits: int) -> Number:
@@ -125,7 +120,7 @@ class Probe:
         coefficients = Evaluator(term.coefficient for term in row.terms)(site, digits)
         weights: dict[tuple[int, Orders], Number] = defaultdict(int)
         for term, coefficient in zip(row.terms, coefficients, strict=True):
-            for shifts, count in _stencil(term.orders):
+            for shifts, count in stencil(term.orders):
                 weights[term.unknown, shifts] += count * coefficient * step.q ** sum(term.orders)
         total = mpmath.mp.zero
         for ((i, here), left), ((j, there), right) in product(weights.items(), repeat=2):
@@ -152,10 +147,9 @@ class Probe:
         return (gram + gram.H) / 2
 
 
-def _stencil(orders: Orders) -> Iterator[tuple[Orders, int]]:
-    """The shifts and the weights of a forward difference."""
-    for shifts in product(*(range(n + 1) for n in orders)):
-        yield shifts, (-1) ** (sum(orders) - sum(shifts)) * prod(map(comb, orders, shifts))
+def _noise(digits: int) -> Number:
+    """The relative size below which a value computed with so many digits is no evidence."""
+    return mpmath.mpf(10) ** (_GUARD_DIGITS - digits)
 
 
 def _lowest_if_negative(gram: mpmath.matrix, tolerance: Number) -> Number | None:

@@ -1,20 +1,17 @@
 """Where a formula stops being smooth, or real, read from the formula itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy
 from sympy import Expr, S, Symbol
 
-from derive.functions import hyperu
+from derive.functions import ENTIRE, hyperu
 from derive.rules.ode.branches import Site
+from derive.rules.ode.zeros import Span, zeros
 
-_ENTIRE = (
-    *(sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Si),
-    *(sympy.airyai, sympy.airybi, sympy.airyaiprime, sympy.airybiprime),
-    *(sympy.tanh, sympy.sech, sympy.atan, sympy.asinh),  # smooth on the real line, at least
-)
+_SMOOTH_ON_REALS = (*ENTIRE, sympy.tanh, sympy.sech, sympy.atan, sympy.asinh)
 _FIRST_KIND = (sympy.besselj, sympy.besseli)
 _LOGARITHMIC = (sympy.log, sympy.bessely, sympy.besselk, sympy.Ci, hyperu)
 _POLES = {
@@ -22,7 +19,16 @@ _POLES = {
     **dict.fromkeys((sympy.cot, sympy.csc), sympy.sin),
     **dict.fromkeys((sympy.coth, sympy.csch, sympy.Ei), sympy.Id),
 }
-_UNDERSTOOD = (*_ENTIRE, *_FIRST_KIND, *_LOGARITHMIC, *_POLES, sympy.hyper, sympy.asin, sympy.acos, sympy.atanh)
+_UNDERSTOOD = (
+    *_SMOOTH_ON_REALS,
+    *_FIRST_KIND,
+    *_LOGARITHMIC,
+    *_POLES,
+    sympy.hyper,
+    sympy.asin,
+    sympy.acos,
+    sympy.atanh,
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,12 @@ def vanishing_factors(base: Expr, x: Symbol) -> tuple[Expr, ...]:
     numerator = sympy.factor(base.xreplace(names)).as_numer_denom()[0]
     parts = (part.as_base_exp()[0].xreplace(meanings).as_base_exp()[0] for part in sympy.Mul.make_args(numerator))
     return tuple(-part if part.could_extract_minus_sign() else part for part in parts if part.has(x))
+
+
+def fixed_zeros(bases: Iterable[Expr], x: Symbol, span: Span) -> list[float]:
+    """The points of the span at which some base vanishes, whatever the parameters are."""
+    factors = {factor for base in bases for factor in vanishing_factors(base, x) if factor.free_symbols == {x}}
+    return [point for factor in factors for point in zeros(factor, x, span)]
 
 
 def _is_monomial(node: Expr) -> bool:

@@ -12,7 +12,7 @@ from derive.kernels.complex_parts import real_and_imaginary
 from derive.operator import Operator
 from derive.proof.families import prove
 from derive.rules.ode.solver import Solutions, solve_ode
-from derive.rules.proposal import Completeness, Declined, Proposal, Request
+from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
 
 _PROOF_SECONDS = 2.0
 
@@ -20,7 +20,7 @@ _PROOF_SECONDS = 2.0
 def closed_form_ode(request: Request) -> Proposal:
     operator = request.operator
     if not operator.is_scalar or len(operator.coords) > 1:
-        raise Declined("it is not a single ordinary differential equation")
+        raise OtherKind("it is not a single ordinary differential equation")
     by_order = {term.orders[0]: term.coefficient for term in operator.terms}
     coefficients = [by_order.get(k, sympy.S.Zero) for k in range(operator.order + 1)]
     solutions = solve_ode(coefficients, operator.variables[0], request.box[0] if request.box else None)

@@ -35,7 +35,7 @@ class Solutions:
 
 def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | None = None) -> Solutions:
     """Solve sum of coefficients[k] y^(k) = 0, or raise `Declined`. The solutions are still to be proved."""
-    exact = [sympy.S(c) for c in coefficients]
+    exact = [sympy.sympify(c, strict=True) for c in coefficients]
     if len(exact) < 2:
         raise Declined("the equation has no derivative")
     if not all(is_understood(c, variable) for c in exact):

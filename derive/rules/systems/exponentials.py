@@ -23,12 +23,11 @@ _MOST_PRODUCTS = 4000
 
 
 def exponentials(part: Solutions) -> list[Family]:
-    divisor = sympy.gcd_list([term.coefficient for term in part.derivatives((part.variety.denominator,)).terms])
+    divisor = sympy.gcd_list(part.derivatives((part.variety.denominator,)).coefficients)
     conditions = nonzero([divisor, *essential_constants(part.component, part.multipliers)])
     products = len(part.variety.factor) * sum(len(entry) for vector in part.multipliers for entry in vector)
     scalars = [s for s in part.scalars if s.group != "complex waves" or products <= _MOST_PRODUCTS]
-    families = [_vectorise(part, scalar) for scalar in scalars]
-    return [replace(family, conditions=tuple(dict.fromkeys((*family.conditions, *conditions)))) for family in families]
+    return [_vectorise(part, scalar).provided(conditions) for scalar in scalars]
 
 
 def with_distinct_modes(parts: Sequence[Solutions], families: list[Family]) -> list[Family]:
@@ -40,10 +39,7 @@ def with_distinct_modes(parts: Sequence[Solutions], families: list[Family]) -> l
             conditions = tuple(condition for some in rivals for condition in independence(some))
     except OutOfTime:  # Where roots merge, the neurons are still solutions: only one of them is lost.
         conditions = nonzero([factor.polynomial.LC() for factor in factors])
-    return [
-        replace(f, conditions=tuple(dict.fromkeys((*conditions, *f.conditions)))) if f.is_finite else f
-        for f in families
-    ]
+    return [replace(f, conditions=conditions).provided(f.conditions) if f.is_finite else f for f in families]
 
 
 def on_variety(part: Solutions, scalar: Family) -> Family:
@@ -68,12 +64,7 @@ def _vectorise(part: Solutions, scalar: Family) -> Family:
 def _act(part: Solutions, vector: Vector, function: Expr, variables: Sequence[Symbol], adjoint: bool = False) -> Field:
     """p(x, D) applied to a function, which multiplies each of its exponentials by p(x, z)."""
     operator = part.derivatives(vector)
-    if adjoint:
-        rows = (
-            replace(row, terms=tuple(replace(t, coefficient=conjugate(t.coefficient)) for t in row.terms))
-            for row in operator.rows
-        )
-        operator = replace(operator, rows=tuple(rows))
+    operator = operator.with_coefficients(conjugate) if adjoint else operator
     return part.field(operator.apply([function], variables), variables)
 
 

@@ -79,7 +79,7 @@ class Algebra:
 
 def symbol_of(operator: Operator) -> tuple[Algebra, list[Vector]]:
     """The symbol, with each equation cleared of denominators and of common constant factors."""
-    coefficients = list(dict.fromkeys(term.coefficient for term in operator.terms))
+    coefficients = list(dict.fromkeys(operator.coefficients))
     unrooted, roots = _name_square_roots(coefficients)
     field, fractions = sfield(unrooted, extension=True)
     ground = field.domain.get_ring() if field.domain.has_assoc_Ring else field.domain

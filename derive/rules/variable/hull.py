@@ -4,8 +4,8 @@ import sympy
 
 from derive.box import Box
 from derive.operator import Operator
-from derive.rules.ode.obstacles import obstacles, vanishing_factors
-from derive.rules.ode.zeros import Span, zeros
+from derive.rules.ode.obstacles import fixed_zeros, obstacles
+from derive.rules.ode.zeros import Span
 
 _NEAR = 0.25
 """As a share of the interval's length."""
@@ -23,9 +23,13 @@ def _reaching(operator: Operator, axis: int, span: Span) -> Span:
     leading = max(operator.terms, key=lambda term: term.orders[axis])
     if operator.invariant[axis] or not leading.orders[axis] or low == high:
         return span
-    found = (o for term in operator.terms for o in obstacles(sympy.factor(term.coefficient / leading.coefficient)))
-    factors = {f for o in found if not o.is_branch for f in vanishing_factors(o.base, x) if f.free_symbols == {x}}
     margin = _NEAR * (high - low)
-    points = [point for factor in factors for point in zeros(factor, x, (low - margin, high + margin))]
+    points = fixed_zeros(_poles(operator, leading.coefficient), x, (low - margin, high + margin))
     points = [0.0 if abs(point) < 1e-12 * margin else point for point in points]
     return max((p for p in points if p <= low), default=low), min((p for p in points if p >= high), default=high)
+
+
+def _poles(operator: Operator, leading: sympy.Expr) -> list[sympy.Expr]:
+    """What vanishes where a coefficient, divided by the leading one, is infinite."""
+    found = (obstacle for c in operator.coefficients for obstacle in obstacles(sympy.factor(c / leading)))
+    return [obstacle.base for obstacle in found if not obstacle.is_branch]

@@ -15,7 +15,7 @@ from derive.operator import Operator
 from derive.proof.zero import is_zero
 from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
 from derive.rules.ode.zeros import zeros
-from derive.rules.proposal import Declined, Request
+from derive.rules.proposal import Declined, OtherKind, Request
 from derive.syntax.printing import expression_text
 
 TIME_LIMIT = 4.0
@@ -27,7 +27,7 @@ def variable_pde(request: Request) -> Iterator["Place"]:
     """The place of a scalar PDE with variable coefficients, for a rule that has limited time. Declines any other."""
     operator = request.operator
     if not operator.is_scalar or len(operator.coords) < 2 or operator.has_constant_coefficients:
-        raise Declined("it is not one partial differential equation with variable coefficients")
+        raise OtherKind("it is not one partial differential equation with variable coefficients")
     try:
         with time_limit(TIME_LIMIT):
             yield Place(operator, request.box)
