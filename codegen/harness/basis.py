@@ -15,7 +15,7 @@ from codegen.emit.networks import LayerPlan, particular_family, trained_source
 from codegen.harness.rows import Rows
 from codegen.loading import run_class
 from codegen.runtime.layer import Layer
-from derive import Family, Operator
+from derive import Error, Family, Operator
 from derive.operator import Field, Orders
 
 PROBES = 96
@@ -89,7 +89,7 @@ class Workshop:
         self, operator: Operator, points: np.ndarray, values: Mapping[str, float] | None = None, device: Any = None
     ) -> None:
         self.operator, self.points, self.values = operator, points, dict(values or {})
-        self.device = torch.device(device or "cpu")
+        self.device = _usable_device(device or "cpu")
         self.emphasis = self._tensor(np.ones(len(operator.unknowns)))
         """The weight of each unknown in a neuron's size."""
         self._classes: dict[int, tuple[Family, type[Layer]]] = {}
@@ -214,6 +214,15 @@ class Workshop:
 
     def _tensor(self, values: Any) -> torch.Tensor:
         return torch.tensor(np.array(values, float), device=self.device)
+
+
+def _usable_device(name: Any) -> torch.device:
+    try:
+        torch.zeros(1, dtype=torch.float64, device=name).item()
+    except (AssertionError, ImportError, RuntimeError, TypeError) as failure:
+        reason = str(failure).partition("\n")[0]
+        raise Error(f"torch cannot compute in float64 on the device {name!r} ({reason}); leave `device` out") from None
+    return torch.device(name)
 
 
 def _in_parts(values: np.ndarray, is_complex: bool) -> np.ndarray:

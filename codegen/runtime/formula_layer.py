@@ -1,7 +1,7 @@
 """The layer for neurons with any formula: sources, ridges, special functions."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -68,8 +68,10 @@ class FormulaLayer(Layer):
         return scaled.flatten(1, 2)[:, : self.neurons]
 
     def sizes(self, probes: Tensor, given: Any) -> Tensor:
-        values = torch.stack(self.evaluate(self.inner(), given, *probes.split(1, 1)))
-        sizes = values.abs().nan_to_num(nan=0, posinf=0).amax(1).T.unflatten(1, (self.per_draw, self.outputs))
+        weights, step = self.inner(), block_rows(16 * FORMULA_BLOCK, self.draws, probes)
+        blocks = (torch.stack(self.evaluate(weights, given, *rows.split(1, 1))) for rows in probes.split(step))
+        peaks = reduce(torch.maximum, (values.abs().nan_to_num(nan=0, posinf=0).amax(1) for values in blocks))
+        sizes = peaks.T.unflatten(1, (self.per_draw, self.outputs))
         return sizes.unflatten(1, (-1, 2)).amax(2).repeat_interleave(2, 1) if self.part == "both" else sizes
 
     def evaluate(self, weights: Sequence[Tensor], given: Any, *coords: Tensor) -> list[Tensor]:

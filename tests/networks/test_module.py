@@ -12,7 +12,8 @@ import torch
 from torch.testing import assert_close
 
 import codegen
-from codegen import loading
+import derive
+from codegen import harness, loading
 
 
 def test_single_precision(subject):
@@ -101,3 +102,12 @@ def test_building_leaves_the_global_generator_alone():
 def test_bad_points_are_refused(subject_of, points, message):
     with pytest.raises((TypeError, ValueError), match=message):
         subject_of("waves").network(points)
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "meta", "nonsense"])
+def test_an_unusable_device_is_refused(device):
+    problem = {"equation": "u_xx + u", "domain": {"x": [0, 1]}, "conditions": ["u = x on boundary"]}
+    with pytest.raises(derive.Error, match="leave `device` out"):
+        harness.solve(problem, device=device)
+    with pytest.raises(derive.Error, match="leave `device` out"):
+        harness.fit("u_xx + u", {"x": [0, 1, 2], "u": [0, 1, 1]}, device=device)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from oracles import residual
 
 import codegen
@@ -16,6 +17,7 @@ import derive
 from codegen import harness
 from codegen.emit import bundle
 from codegen.emit.methods import parameter_names
+from codegen.emit.names import identifier
 from codegen.loading import run
 
 NAMES = ["lambda", "I", "E", "seed", "x_1", "type", "self", "layers", "domain", "growth", "frequency", "holds", "given"]
@@ -73,6 +75,11 @@ def test_ruff_accepts_them(folder, settings):
 def test_mypy_accepts_them(folder):
     pytest.importorskip("mypy")
     passes("mypy", "--disallow-untyped-defs", "--ignore-missing-imports", folder)
+
+
+def test_no_parameter_takes_the_name_of_a_module_attribute():
+    module = torch.nn.Module()
+    assert [name for name in dir(module) if hasattr(module, identifier(name))] == []
 
 
 def test_no_two_runtime_modules_define_one_name():

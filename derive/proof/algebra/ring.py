@@ -18,6 +18,7 @@ from derive.proof.algebra.tower import Generator
 _HALF = Fraction(1, 2)
 _UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
 _LONGEST_CLIMB = 100
+_factor_terms = sympy.cacheit(sympy.factor_terms)  # Every power of one base asks again, in every neuron's proof.
 
 
 class Ring(ExponentialTower):
@@ -84,7 +85,7 @@ class Ring(ExponentialTower):
 
     def _log(self, argument: Expr) -> Element:
         """log(p z) = log(p) + log(z) for positive p, and for nothing else."""
-        factors = sympy.Mul.make_args(sympy.factor_terms(argument) if argument.is_Add else argument)
+        factors = sympy.Mul.make_args(_factor_terms(argument) if argument.is_Add else argument)
         if len(factors) == 1 and not factors[0].is_Pow and not isinstance(factors[0], sympy.exp):
             return self.log(self.read(argument))
         positive, others = sympy.sift(factors, lambda factor: bool(factor.is_nonnegative), binary=True)

@@ -8,7 +8,6 @@ import sympy
 
 from codegen.harness.problems import Domain, Nodes, evaluate
 from derive.family import Family
-from derive.priors import Position
 
 _STEP = 1e-6
 
@@ -57,7 +56,7 @@ class Frame:
         for base in sorted({part.args[0] for part in parts if part.args[0].is_Add}, key=sympy.default_sort_key):
             polynomial = base.xreplace(origin).as_poly(*variables)
             if polynomial is not None and polynomial.total_degree() == 2:
-                form = np.array(sympy.hessian(polynomial.as_expr(), variables), complex).real
+                form = np.array([[polynomial.diff(x, y).LC() for x in variables] for y in variables], complex).real
                 if np.linalg.eigvalsh(form * np.sign(form[0, 0])).min() > 0:
                     return np.linalg.cholesky(form / form[0, 0])
         return np.eye(len(variables))
@@ -65,13 +64,13 @@ class Frame:
 
 def at_positions(family: Family, positions: np.ndarray) -> np.ndarray:
     """The weights of sources at these points of the family's variables."""
-    return positions[:, [weight.prior.axis for weight in family.weights if isinstance(weight.prior, Position)]]
+    return positions[:, family.position_axes]
 
 
 def clearance(points: np.ndarray, directions: np.ndarray, boundary: np.ndarray) -> np.ndarray:
     """The radius of the largest ball that touches each point from its direction and holds no point of `boundary`."""
-    rays = boundary - points[:, None]
-    squares, ahead = (rays**2).sum(axis=2), np.einsum("ijk,ik->ij", rays, directions)
+    rays = np.ascontiguousarray(boundary.T)[:, None] - points.T[..., None]  # NumPy is slow along a short last axis.
+    squares, ahead = np.einsum("kij,kij->ij", rays, rays), np.einsum("kij,ik->ij", rays, directions)
     facing = (ahead > 1e-6 * np.sqrt(squares)) & (squares > 1e-18 * squares.max(initial=0))
     return np.divide(squares, 2 * ahead, out=np.full_like(ahead, np.inf), where=facing).min(axis=1)
 
