@@ -101,7 +101,12 @@ class Family:
 
     @property
     def has_positions(self) -> bool:
-        return any(isinstance(weight.prior, Position) for weight in self.weights)
+        return bool(self.position_axes)
+
+    @property
+    def position_axes(self) -> list[int]:
+        """The variable along which each weight that is a position lies."""
+        return [weight.prior.axis for weight in self.weights if isinstance(weight.prior, Position)]
 
     @property
     def neurons_per_draw(self) -> int:

@@ -19,6 +19,9 @@ from derive.kernels.reading import has_formula, read_kernel
 
 _DEFAULT_INTERVAL = (0.25, 0.75)
 """Clear of 0 and 1, where variable coefficients are most often singular."""
+_SAMPLE_RANGES = [(50, 150)] * 100 + [(-1000, 1000)] * 300
+"""For each attempt at values of the parameters, in hundredths."""
+
 _TESTS = """
 def test_the_network_obeys_the_equation_before_and_after_training() -> None:
     for measurement in HARNESS.training():
@@ -88,8 +91,7 @@ def _law_class(operator: Operator) -> str:
 def _sample_values(derivation: Derivation) -> dict[Any, float]:
     """Values near 1 for the open parameters, and further from it only if the derivation's conditions demand."""
     generator, parameters = random.Random(0), derivation.operator.parameters
-    for attempt in range(400):
-        low, high = (50, 150) if attempt < 100 else (-1000, 1000)
+    for low, high in _SAMPLE_RANGES:
         values = {symbol: Rational(generator.randint(low, high), 100) for symbol in parameters}
         if all(condition.xreplace(values) == True for condition in derivation.conditions):  # noqa: E712
             return {symbol: float(value) for symbol, value in values.items()}

@@ -15,6 +15,10 @@ import scipy.special
 from numpy.polynomial import chebyshev
 
 COLLOCATION_NODES = 24
+_OFF_CENTRE = 0.0625
+"""Where a piece's coefficients are sampled: near its middle, but clear of a symmetric problem's zeros."""
+_STEEP_GROWTH = 2
+"""E-foldings on half a piece, past which one solution swamps the others in a basis of initial values."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ class OdePieces:
 
     @cached_property
     def _midway(self) -> np.ndarray:
-        return self._table((0.0625,))[:, 0]
+        return self._table((_OFF_CENTRE,))[:, 0]
 
     @cached_property
     def exponents(self) -> np.ndarray:
@@ -141,7 +145,7 @@ class OdePieces:
         mixes[:, size:] = np.linalg.solve(matrix[..., size:], -matrix[..., :size])
         if lengths is not None:
             mixes *= (self.units[unknown] * (self.half_widths / lengths)[:, None] ** derivative)[:, None]
-            steep = growths.max(1) > 2
+            steep = growths.max(1) > _STEEP_GROWTH
             sizes = abs(trials).max(1).T @ self.units / abs(trials).max((0, 1)) ** 2
             scaled = matrix[steep] * sizes
             null = np.linalg.qr(scaled.conj().swapaxes(1, 2), "complete")[0][..., -size:]

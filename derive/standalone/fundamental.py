@@ -12,6 +12,9 @@ MOST_PIECES = 20_000
 """For one unknown; a piece holds about one wave. The work on a piece grows with the square of the unknowns."""
 _RESIDUAL_GOAL = 2e-13
 _USELESS = 1e-6
+_MOST_HALVINGS = 80
+_CHECKED_POINTS, _MOST_UNDEFINED = 1000, 3
+"""A coefficient may be undefined at a few single points, as sin(x) / x is, but not on a stretch."""
 
 
 class UnresolvedOde(ValueError):
@@ -29,8 +32,8 @@ class PiecewiseSeries:
 
 def fundamental_solutions(ode: LinearOde) -> PiecewiseSeries:
     """Orthonormal on the interval, so that solutions which grow towards opposite ends all keep their digits."""
-    points = np.linspace(*ode.span, 1001)[1:-1]
-    if len(undefined := points[np.isnan(ode.solved_for_highest(points)).any((1, 2, 3))]) > 3:
+    points = np.linspace(*ode.span, _CHECKED_POINTS + 1)[1:-1]
+    if len(undefined := points[np.isnan(ode.solved_for_highest(points)).any((1, 2, 3))]) > _MOST_UNDEFINED:
         raise UnresolvedOde(f"a coefficient is undefined or not real at {undefined[0]:.6g}; choose another interval")
     basis = _adapted(ode, _first_breaks(ode), _joined_solutions)
     if not basis.series.shape[-1]:
@@ -66,7 +69,7 @@ def _adapted(
     ode: LinearOde, breaks: np.ndarray, solve: Callable[[OdePieces], tuple[np.ndarray, np.ndarray]]
 ) -> PiecewiseSeries:
     """Halve the pieces on which the residual is too large, until there are none, or too many."""
-    for _ in range(80):
+    for _ in range(_MOST_HALVINGS):
         pieces = OdePieces(ode, breaks)
         with np.errstate(all="ignore"):
             series, negligible = solve(pieces)

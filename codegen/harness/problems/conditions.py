@@ -41,8 +41,7 @@ class Condition:
 
     @property
     def symbols(self) -> set[Symbol]:
-        parts = (self.equation.source, *(term.coefficient for term in self.equation.terms))
-        return set().union(*(part.free_symbols for part in parts))
+        return set().union(*(part.free_symbols for part in self.equation.parts))
 
     def rule(self, mesh: Mesh) -> Nodes:
         return Nodes.joined(piece.rule(mesh) for piece in self.pieces)

@@ -16,7 +16,7 @@ _LATEX_HELP = "put text that has backslashes in 'single quotes'"
 _SWALLOWED_LATEX = re.compile(r"""^[^'#\n]*"[^"\n]*?(?<!\\)(\\(?:nabla|nu(?![\w'])|[bfrt][a-z]{2,}))""", re.MULTILINE)
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def read_problem_file(path: Path) -> dict[str, Any]:
     """A data file is looked for beside the problem file."""
     text = _text(path)
     if match := _SWALLOWED_LATEX.search(text):

@@ -29,8 +29,7 @@ class Problem:
 
     @property
     def is_complex(self) -> bool:
-        equations = [condition.equation for condition in self.conditions]
-        parts = [part for e in equations for part in (e.source, *(term.coefficient for term in e.terms))]
+        parts = (part for condition in self.conditions for part in condition.equation.parts)
         return self.operator.is_complex or any(part.has(sympy.I) for part in parts)
 
     def interior_rows(self, nodes: Nodes) -> list[Rows]:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from codegen.harness.problems.conditions import read_conditions
-from codegen.harness.problems.files import known_keys, read_table
+from codegen.harness.problems.files import known_keys, read_problem_file
 from codegen.harness.problems.geometry import read_domain, read_outline
 from codegen.harness.problems.problem import Problem
 from derive.box import SHAPES, real_number
 from derive.errors import Error
 from derive.operator import Operator
 from derive.syntax import parse, read_expression
+from derive.syntax.names import in_customary_order
 
 ProblemSource = str | os.PathLike[str] | Mapping[str, Any] | Problem
 MAX_CONDITIONS = 500
@@ -26,7 +27,7 @@ def read_problem(
         return source
     if not isinstance(source, str | os.PathLike | Mapping):
         raise Error(f"a problem is the path of a TOML file, or a dictionary, not {type(source).__name__}")
-    table = known_keys(source) if isinstance(source, Mapping) else read_table(Path(source))
+    table = known_keys(source) if isinstance(source, Mapping) else read_problem_file(Path(source))
     for key, example in (("equation", '"u_t = u_xx"'), ("domain", "{ x = [0, 1], t = [0, 1] }")):
         if key not in table:
             raise Error(f"the problem has no {key}; add one, such as {key} = {example}")
@@ -82,7 +83,7 @@ def _domain_coords(domain: Mapping[str, Any], values: Mapping[str, Any]) -> list
     names = [str(key) for key in domain if key not in SHAPES]
     if outline := read_outline(domain, values):
         names += [name for name in "xyz" if name not in names][: len(outline.low)]
-    return sorted(names, key=lambda name: (name == "t", name not in ("x", "y", "z"), name))
+    return list(in_customary_order(names))
 
 
 def _tolerance(given: Any) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from codegen.emit.fresh import whole_number
+from codegen.checks import whole_number
 from codegen.harness.basis import Workshop
 from codegen.harness.fitting.observations import Observations, read_observations
 from codegen.harness.problems import Problem, ProblemSource, read_problem

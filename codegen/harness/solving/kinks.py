@@ -24,15 +24,14 @@ def kinks_of(problem: Problem) -> np.ndarray:
         for point in _crossings(switch, condition, piece)
     ]
     points = np.array(found).reshape(-1, len(problem.domain.coords))
-    _, distinct = np.unique(
-        np.round((points - problem.domain.low) / problem.domain.extent, 10), return_index=True, axis=0
-    )
+    shares = (points - problem.domain.low) / problem.domain.extent
+    _, distinct = np.unique(shares.round(10), return_index=True, axis=0)
     return points[distinct[:MOST_KINKS]]
 
 
 def _switches(condition: Condition) -> Iterator[Expr]:
     """Expressions that change sign where the condition changes its formula."""
-    for expression in (condition.equation.source, *(term.coefficient for term in condition.equation.terms)):
+    for expression in condition.equation.parts:
         for part in sympy.preorder_traversal(expression):
             if not isinstance(part, sympy.Basic) or not part.free_symbols <= set(condition.variables):
                 continue

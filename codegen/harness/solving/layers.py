@@ -12,7 +12,6 @@ from codegen.harness.basis import Basis, Block, Workshop
 from codegen.harness.problems import evaluate
 from codegen.runtime.roots import polynomial_root
 from derive.family import Family
-from derive.priors import Position
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class Layer:
 
     @classmethod
     def of(cls, family: Family, weights: np.ndarray) -> "Layer":
-        return cls(family, weights.repeat(family.root.degree if family.root else 1, axis=0))
+        return cls(family, weights.repeat(family.roots_per_draw, axis=0))
 
     @classmethod
     def whole(cls, family: Family) -> "Layer":
@@ -47,7 +46,7 @@ class Layer:
 
     def keeping(self, draws: np.ndarray) -> "Layer":
         """Only some draws, by index, with all the roots of each."""
-        degree = self.family.root.degree if self.family.root else 1
+        degree = self.family.roots_per_draw
         return Layer.of(self.family, self.weights[::degree][np.unique(draws // degree)])
 
     def block(self, workshop: Workshop) -> Block:
@@ -55,8 +54,8 @@ class Layer:
             return workshop.finite(self.family)
         weights = self.weights
         if self.family.has_positions:
-            axes = [weight.prior.axis for weight in self.family.weights if isinstance(weight.prior, Position)]
-            weights = weights - (workshop.frame(self.family)[0] * _is_centred(workshop, self.family))[axes]
+            centre = workshop.frame(self.family)[0] * _is_centred(workshop, self.family)
+            weights = weights - centre[self.family.position_axes]
         return workshop.placed(self.family, weights)
 
 
@@ -68,7 +67,7 @@ def without_neurons(layers: Sequence[Layer], unusable: np.ndarray) -> tuple[Laye
     """The layers less each draw that has one of the marked neurons."""
     kept = []
     for layer, marks in zip(layers, np.split(unusable, np.cumsum([layer.width for layer in layers])), strict=False):
-        degree = layer.family.root.degree if layer.family.root else 1
+        degree = layer.family.roots_per_draw
         (good,) = np.nonzero(~marks.reshape(len(layer.weights) // degree, -1).any(axis=1))
         kept += [layer.keeping(good * degree)] if len(good) else []
     return tuple(kept)

@@ -17,6 +17,7 @@ ROUNDING = 1e-13
 MAX_WIDTH, _WIDE = 2600, 400
 _SPECIAL_COST = 12
 """Of a special function, beside an exponential."""
+_COMPLEX_COST = 3
 _BUDGET = 5e7
 """In rows times neurons, with each weighted by what it costs to evaluate and to factor."""
 _PATIENCE = 1e7
@@ -53,12 +54,8 @@ class _Runner:
         last, width = self.attempts[-1], self.layout.width
         rows = len(last.misfit.weighted) * width / last.layout.width
         special = any(layer.family.kind == "separable" for layer in self.layout.layers)
-        return (
-            rows
-            * width
-            * ((_SPECIAL_COST if special else last.field.shape[1]) + width / _WIDE)
-            * (3 if np.iscomplexobj(last.amplitudes) else 1)
-        )
+        per_entry = (_SPECIAL_COST if special else last.field.shape[1]) + width / _WIDE
+        return rows * width * per_entry * (_COMPLEX_COST if np.iscomplexobj(last.amplitudes) else 1)
 
     def record(self, attempt: Attempt) -> None:
         self.attempts.append(attempt)

@@ -23,10 +23,8 @@ def answer_sources(task: Task) -> Known:
         return nothing
     if (formula := particular_solution(operator, _centre(task))) is not None:
         known = replace(nothing, parts=[(task.workshop.particular(formula), np.ones(1))])
-        if (
-            abs(known.jets(task.watched) / task.scales.sizes).max()
-            <= _CANCELLATION * _source_size(task) * task.spans.max()
-        ):
+        size = abs(known.jets(task.watched) / task.scales.sizes).max()
+        if size <= _CANCELLATION * _source_size(task) * task.spans.max():
             return known
     return expansion(task, None)
 

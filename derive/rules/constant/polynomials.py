@@ -11,8 +11,8 @@ from sympy.polys.matrices import DomainMatrix
 from derive.family import Family
 from derive.operator import Field, Operator, Orders
 
-MOST_TERMS = 40
-"""The degree is the highest, up to four, at which a general polynomial field has no more terms than this."""
+HIGHEST_DEGREE, MOST_TERMS = 4, 40
+"""The degree is the highest at which a general polynomial field has no more terms than this."""
 
 
 def polynomials(operator: Operator, degree: int | None = None) -> list[Family]:
@@ -31,7 +31,10 @@ def null_space(rows: Collection[dict[int, sympy.Expr]], width: int) -> sympy.Mat
 
 
 def _affordable_degree(operator: Operator) -> int:
-    return max((degree for degree in range(5) if len(_terms(operator, degree)) <= MOST_TERMS), default=0) or 1
+    return (
+        max((degree for degree in range(HIGHEST_DEGREE + 1) if len(_terms(operator, degree)) <= MOST_TERMS), default=0)
+        or 1
+    )
 
 
 def _terms(operator: Operator, degree: int) -> list[tuple[int, Orders]]:

@@ -65,6 +65,11 @@ def free_frequencies(operator: Operator, stem: str, axes: Sequence[int]) -> tupl
     return tuple(Weight(operator.fresh(f"{stem}_{operator.coords[k]}"), Normal(ZERO, 1 / length(k))) for k in axes)
 
 
+def free_waves(operator: Operator, name: str) -> Family:
+    """exp(i w·x), with a free frequency along every coordinate."""
+    return _waves(operator, {}, (), name)
+
+
 def _evolution_axis(operator: Operator, factor: Factor) -> int:
     """Time if the factor has it; otherwise the lowest degree, and among those a sign that stands alone."""
     if "t" in operator.coords and operator.coords.index("t") in factor.axes:
@@ -150,8 +155,8 @@ def _complex_directions(operator: Operator, form: Elliptic, turn: int) -> Family
     if form.dimension == 2:
         across, norm = turn * Matrix([-w[1], w[0]]), ONE
     else:
-        helpers = _normals(operator, form, "n", ONE)
-        n, weights = Matrix([weight.symbol for weight in helpers]), weights + helpers
+        normals = _normals(operator, form, "n", ONE)
+        n, weights = Matrix([weight.symbol for weight in normals]), weights + normals
         across = n * w.dot(w) - w * w.dot(n)
         norm = sum((w[j] * n[k] - w[k] * n[j]) ** 2 for j in range(form.dimension) for k in range(j))
     if is_plainly_real(form.constant) and usual_sign(form.constant) < 0:

@@ -13,7 +13,7 @@ from derive.operator import Equation, Field, Operator, Orders
 from derive.rules.constant import wave_kernels
 from derive.rules.constant.factors import Factor, rate_symbols
 from derive.rules.constant.modes import modes
-from derive.rules.constant.sheets import free_frequencies, sheets
+from derive.rules.constant.sheets import free_waves, sheets
 from derive.rules.systems.components import Component
 from derive.rules.systems.multipliers import multipliers
 from derive.rules.systems.symbol import Algebra, Matrix, Vector
@@ -46,7 +46,7 @@ class Solutions:
         """Scalar exponentials whose rates along the base axes range over the variety, the primary ones first."""
         operator = self.operator
         if not self.variety.normals:
-            return [_free_waves(operator)]
+            return [_potentials(operator)]
         if self.variety.dimension:
             return sheets(operator, self.factor)
         # The other coordinates count as values, so that no root is given one of their names.
@@ -88,9 +88,6 @@ class Solutions:
         return replace(self.operator, unknowns=self.operator.unknowns[:1], rows=tuple(rows))
 
 
-def _free_waves(operator: Operator) -> Family:
-    weights = free_frequencies(operator, "w", range(len(operator.coords)))
-    rates = tuple(sympy.I * weight.symbol for weight in weights)
-    family = Family("potentials", "exponential", operator.variables, ((sympy.S.One,),), rates, weights)
-    family = replace(family, part="whole" if operator.is_complex else "both")
+def _potentials(operator: Operator) -> Family:
+    family = free_waves(operator, "potentials")
     return replace(family, closed_kernel=wave_kernels.gaussian(operator, family))

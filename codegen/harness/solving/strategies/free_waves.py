@@ -7,25 +7,22 @@ import sympy
 from codegen.harness.solving.layout import Strategy
 from codegen.harness.solving.strategies.lattices import lattices
 from codegen.harness.solving.task import Task
-from derive.family import Family, Part
+from derive.family import Family
 from derive.operator import Operator
-from derive.rules.constant.sheets import free_frequencies
+from derive.rules.constant.sheets import free_waves
 
 _STRETCHES = (3, 1.5, 1)
 """Long periods suit the smoothest fields. The shortest resolves most with a given width."""
 
 
-def free_waves(operator: Operator) -> Family:
+def _in_each_unknown(operator: Operator) -> Family:
     """exp(i w.x) in each unknown. They obey no equation."""
-    weights = free_frequencies(operator, "w", range(len(operator.coords)))
     profiles = tuple(tuple(row) for row in sympy.eye(len(operator.unknowns)).tolist())
-    rates = tuple(sympy.I * weight.symbol for weight in weights)
-    part: Part = "whole" if operator.is_complex else "both"
-    return Family("free waves", "exponential", operator.variables, profiles, rates, weights, part, group="free waves")
+    return replace(free_waves(operator, "free waves"), profiles=profiles, group="free waves")
 
 
 def collocations(task: Task) -> list[Strategy]:
-    family = free_waves(task.problem.operator)
+    family = _in_each_unknown(task.problem.operator)
     return [_collocating(lattices(task, [family], (), stretch)) for stretch in _STRETCHES]
 
 

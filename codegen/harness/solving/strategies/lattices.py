@@ -48,7 +48,7 @@ def lattice(task: Task, family: Family, width: int, stretch: float) -> Layer:
     """About `width` neurons: the lowest frequencies of the lattice, and an even spread of any other weight."""
     extent = Frame(family, task.problem.operator.variables, task.problem.domain).extent
     lengths = {length(axis): size for axis, size in enumerate(extent)}
-    count = max(2, width // (family.neurons_per_draw * (family.root.degree if family.root else 1)))
+    count = max(2, width // (family.neurons_per_draw * family.roots_per_draw))
     frequencies = [weight for weight in family.weights if weight.is_frequency]
     costs = [_cost(task, weight) for weight in frequencies]
     steps = _lowest_points(np.array(costs), count, _is_mirrored(task, family)) if frequencies else np.empty((count, 0))

@@ -71,11 +71,11 @@ def modes(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> S
     if not operator.has_constant_coefficients or not (strip := _strip(task, 1 - domain.time_axis)):
         return
     drives = _drives(task, operator.variables[domain.time_axis])
-    helpers = [family for family in families if family.group == "boundary waves"] if drives is None else []
+    driven = [family for family in families if family.group == "boundary waves"] if drives is None else []
     for width in widths(task):
         s = np.concatenate([strip.eigenvalues(width // (4 * len(strip.ends))), drives or []])
         layers = [_tuned(task, family, strip, s, domain.time_axis) for family in tunable]
-        layers += [lattice(task, family, width // len(helpers), 1) for family in helpers]
+        layers += [lattice(task, family, width // len(driven), 1) for family in driven]
         yield resolving(task, (*fixed, *(layer for layer in layers if layer.width)))
 
 
@@ -83,7 +83,7 @@ def _tuned(task: Task, family: Family, strip: _Strip, s: np.ndarray, time: int) 
     """The family's neurons whose time rate is among `s`. Its weights are the imaginary and real rate along space."""
     z = strip.space_rates(s).ravel()
     layer = Layer.of(family, np.column_stack([z.imag, z.real]))
-    rates, wanted = layer.rates, s.repeat(len(strip.ends) * (family.root.degree if family.root else 1))
+    rates, wanted = layer.rates, s.repeat(len(strip.ends) * family.roots_per_draw)
     scale = abs(wanted) + 1 / task.problem.domain.extent[time]
     (matching,) = np.nonzero(abs(rates[:, time] - wanted) < _SAME * scale)
     keys = rates[matching] * task.scales.lengths
@@ -118,11 +118,9 @@ def _drives(task: Task, time: sympy.Symbol) -> list[complex] | None:
         slopes = {exponent.diff(time) for drive in drives for exponent in exponential_sum(drive, [time])}
     except NotExponential:
         return None
-    return (
-        [0, *map(complex, sorted(slopes - {0}, key=sympy.default_sort_key))]
-        if all(s.is_number for s in slopes)
-        else None
-    )
+    if not all(slope.is_number for slope in slopes):
+        return None
+    return [0, *map(complex, sorted(slopes - {0}, key=sympy.default_sort_key))]
 
 
 def _symbol(terms: Sequence[Term], space: int, values: dict[sympy.Symbol, float]) -> np.ndarray:

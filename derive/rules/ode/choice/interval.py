@@ -18,6 +18,7 @@ from derive.rules.proposal import Declined
 
 _WINDOW = (-16.0, 16.0)
 """Where singular points are looked for, when the user gives no interval."""
+_OFF_MIDDLE = 9 / 16
 _HOME = 0.5
 """The solutions are then real around this point, or just right of it."""
 
@@ -102,7 +103,7 @@ class Interval:
     def site(self) -> Site:
         """Off the middle, where symmetric problems have the zeros that would leave signs undecided."""
         low, high = self.core
-        return Site(self.x, sympy.Rational(low + 0.5625 * (high - low)))
+        return Site(self.x, sympy.Rational(low + _OFF_MIDDLE * (high - low)))
 
     def _zeros(self, factor: Expr) -> list[float]:
         points = zeros(factor, self.x, self.span) if factor.free_symbols == {self.x} else ()
