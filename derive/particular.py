@@ -12,6 +12,7 @@ from derive.deadline import OutOfTime, time_limit
 from derive.exponential_sums import NotExponential, exponential_sum, real_form
 from derive.operator import Equation, Field, Operator, Orders
 from derive.proof.zero import is_zero
+from derive.switched import is_switched, switched_solution
 
 SECONDS = 2.0
 MAX_COEFFICIENTS = 400
@@ -29,12 +30,17 @@ def particular_solution(operator: Operator, centre: Sequence[Expr] | None = None
     shifted = replace(operator, rows=tuple(row.substitute(forward) for row in operator.rows))
     try:
         with time_limit(SECONDS):
-            solution = _solve(shifted)
-            if not all(is_zero(left - f) for left, f in zip(shifted.apply(solution), shifted.sources, strict=True)):
-                return None
+            solution = switched_solution(shifted, _proved) if is_switched(shifted) else _proved(shifted)
     except (NotExponential, OutOfTime):
         return None
     return tuple(part.xreplace({x: x - c for x, c in shift.items()}) for part in solution)
+
+
+def _proved(operator: Operator) -> Field:
+    solution = _solve(operator)
+    if not all(is_zero(left - f) for left, f in zip(operator.apply(solution), operator.sources, strict=True)):
+        raise NotExponential
+    return solution
 
 
 def _solve(operator: Operator) -> Field:
