@@ -106,7 +106,7 @@ class Verdict:
         if self.remedies:
             lines.append(f"  it holds if {', or if '.join(self.remedies)}")
         if not self.operator.is_homogeneous:
-            lines.append("  the equation's source was left out: it belongs in the mean")
+            lines.append("  the source was left out: neurons obey O φ = 0, and a particular solution is their mean")
         return lines
 
     def _mercer_lines(self) -> list[str]:
