@@ -41,14 +41,18 @@ def combined(amplitudes: Tensor, real: Tensor, imaginary: Tensor) -> Tensor:
 
 
 def blocked_sum(x: Tensor, amplitudes: Tensor, rates: Tensor, reach: Tensor, step: int) -> Tensor:
-    """One column needs only one cosine of each wave, as a cos(p) + b sin(p) = r cos(p - shift)."""
+    """One column needs only one sine of each wave, as a cos(p) + b sin(p) = r sin(p + shift).
+
+    The shift stays within a quarter turn, so a slow wave with a large b loses no digits.
+    """
     total, (a, b) = x.new_empty(len(x), amplitudes.shape[2]), amplitudes.unbind(1)
-    (frequency, *growth), size, shift = rates.split(x.shape[1]), torch.hypot(a, b), torch.atan2(b, a).T
+    (frequency, *growth), size = rates.split(x.shape[1]), torch.hypot(a, b).copysign(b)
+    shift = torch.atan2(a * torch.ones_like(b).copysign(b), b.abs()).T
     for rows, part in zip(x.split(step), total.split(step), strict=True):
         if len(shift) > 1:
             part.copy_(combined(amplitudes, *waves(rows, rates, reach, in_place=True)))
         else:
-            values = torch.addmm(shift, rows, frequency, beta=-1).cos_()
+            values = torch.addmm(shift, rows, frequency).sin_()
             part.copy_((values.mul_(envelope(rows, growth[0], reach)) if growth else values).mm(size))
     return total
 
@@ -113,7 +117,7 @@ class WaveSum(torch.autograd.Function):
             steep = steeper(amplitudes, *rates.split(x.shape[1]))
             slopes = combined(steep, *kept) if kept else wave_sum(x, steep, rates, reach)
             to_x = (seed[..., None] * slopes.view(*seed.shape, x.shape[1])).sum(1)
-        if not (is_asked_for(ctx, 1) or is_asked_for(ctx, 2)):
+        if to_x is not None and not (is_asked_for(ctx, 1) or is_asked_for(ctx, 2)):
             return to_x, None, None, None
         even, odd = (
             moments(x, seed, *kept) if kept else blockwise(block_moments, ctx.step, (x, seed), (rates, reach), 0)

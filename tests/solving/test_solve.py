@@ -170,3 +170,20 @@ def test_fit_expands_sources_and_collocates(equation, solution, exact):
     fit = harness.fit(equation, {"x": points[:, 0], "y": points[:, 1], "u": values})
     assert error_of(fit, problem, solution) < 1e-7
     assert fit.report.exact == exact and fit.report.residual < 1e-7
+
+
+def test_a_kink_travels_and_reflects():
+    problem = problem_of("u_tt = u_xx", STRIP, "u = min(x, 1 - x) at t = 0", "u_t = 0 at t = 0", "u = 0 on boundary")
+    fit = harness.solve(problem, tolerance=1e-5)
+    assert error_of(fit, problem, "sign(1/2 - t) min(x, 1 - x, abs(1/2 - t))") < 1e-5
+
+
+def test_a_polynomial_solution_has_no_other_neurons():
+    fit = harness.solve(problem_of("u_xx + u_yy", SQUARE, "u = 1 + x y on boundary"))
+    assert list(fit.report.families) == ["polynomials"] and fit.report.residual < 1e-12
+
+
+def test_the_model_keeps_slow_waves_with_large_amplitudes_on_many_points():
+    t = np.linspace(0, 1, 200_000)
+    fit = harness.solve(problem_of("u_tt + 1e-40 u", {"t": [0, 1]}, "u = 0 at t = 0", "u_t = 1 at t = 0"))
+    np.testing.assert_allclose(fit.predict(t)[:, 0], t, atol=1e-12)

@@ -9,6 +9,8 @@ import numpy as np
 from codegen.harness.solving.attempt import Attempt
 from codegen.harness.solving.task import Task
 
+_EXACT = 1e-14
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -19,7 +21,9 @@ class Outcome:
 
     @property
     def best(self) -> Attempt:
-        return min(self.attempts, key=lambda attempt: attempt.misfit.norm)
+        """The least misfit. A finite basis that is exact to rounding is the whole answer, without stray neurons."""
+        exact = (a for a in self.attempts if a.layout.is_finite and a.misfit.norm < _EXACT * self._field_size(a))
+        return next(exact, None) or min(self.attempts, key=lambda attempt: attempt.misfit.norm)
 
     @property
     def looseness(self) -> float:
@@ -38,7 +42,7 @@ class Outcome:
     @property
     def shortfall(self) -> float:
         """The best misfit, relative to the field."""
-        return _ratio(self.best.misfit.norm, self.expanding or _size(self.best.field / self.task.scales.sizes))
+        return _ratio(self.best.misfit.norm, self.expanding or self._field_size(self.best))
 
     def error(self, further_misfit: float = 0.0) -> float:
         """The relative L2 error of the best attempt: what its misfit could hide, plus rounding."""
@@ -48,6 +52,9 @@ class Outcome:
         reach = np.max(abs(np.array(domain.box)).max(axis=1) / self.task.scales.lengths)
         rounding = np.finfo(float).eps * (_size(best.bulk) / math.sqrt(len(best.basis)) + reach * _size(best.field))
         return _ratio(gain * (best.misfit.norm + further_misfit) + rounding, _size(best.field))
+
+    def _field_size(self, attempt: Attempt) -> float:
+        return _size(attempt.field / self.task.scales.sizes)
 
 
 def looseness_of(task: Task, attempt: Attempt) -> float:

@@ -68,7 +68,10 @@ class _Runner:
 def race(
     task: Task, known: Known, strategies: Sequence[Strategy], goal: float = ROUNDING, expanding: float | None = None
 ) -> Outcome:
-    """The first strategy must be able to span every solution, since it also shows what the conditions leave free."""
+    """The first strategy must be able to span every solution, since it also shows what the conditions leave free.
+
+    If there are finite families, the second is those alone, and is always tried.
+    """
     runners = [_Runner(strategy) for strategy in strategies]
     attempts: list[Attempt] = []
     outcome, spent = Outcome(task, attempts, expanding), 0.0
@@ -89,6 +92,8 @@ def _next_runner(runners: list[_Runner], outcome: Outcome, goal: float) -> _Runn
         return next((runner for runner in runners if runner.layout), None)
     if not outcome.is_unique:
         return None
+    if len(runners) > 1 and not runners[1].attempts and _has_finite(outcome.attempts[0]) and runners[1].layout:
+        return runners[1]
     leader = min(runners, key=lambda runner: min(runner.misfits, default=math.inf))
     reached = (not outcome.expanding and outcome.error() < goal) or outcome.shortfall < ROUNDING / 4
     if reached or (outcome.shortfall < _GOOD and (leader.has_stalled(1) or not leader.layout)):
@@ -99,6 +104,10 @@ def _next_runner(runners: list[_Runner], outcome: Outcome, goal: float) -> _Runn
     waiting = (runner for runner in runners if not runner.attempts and runner.layout)
     able = (runner for runner in runners if runner.attempts and runner.layout and not _is_hopeless(runner, outcome))
     return next(waiting, None) or min(able, key=lambda runner: runner.priority, default=None)
+
+
+def _has_finite(attempt: Attempt) -> bool:
+    return any(layer.family.is_finite for layer in attempt.layout.layers)
 
 
 def _is_hopeless(runner: _Runner, outcome: Outcome) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from codegen.harness.solving.layers import Layer
 from codegen.harness.solving.layout import Layout, Strategy
+from codegen.harness.solving.strategies.fronts import fronts
 from codegen.harness.solving.strategies.lattices import lattices
 from codegen.harness.solving.strategies.modes import modes
 from codegen.harness.solving.strategies.pulses import pulses
@@ -29,6 +30,7 @@ def strategies_for(task: Task, families: Sequence[Family]) -> list[Strategy]:
     general = [lattices(task, completed, fixed, 2)] if waves else []
     tuned = [modes(task, waves, fixed), standing_waves(task, primary, fixed)]
     tuned += [lattices(task, primary, fixed, 1), pulses(task, causal, completed, fixed)]
+    tuned += [fronts(task, [family for family in families if family.group == "ridges"], fixed)]
     # Along a characteristic, the domain is longer by the distance that a wave travels.
     travel = 1 + task.spans.max() / task.spans.min()
     tuned += [lattices(task, primary, fixed, travel)] if completed != primary or travel > 2.5 else []

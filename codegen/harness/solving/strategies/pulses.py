@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
-import sympy
 
 from codegen.harness.problems import evaluate
 from codegen.harness.problems.mesh import Focus
@@ -61,16 +60,12 @@ def pulses(task: Task, families: Sequence[Family], waves: Sequence[Family], fixe
 
 
 def _diffusivity(task: Task, family: Family) -> float | None:
-    """D of the pulse exp(-x² / (4 D t)), if it is real. A pulse of another form spreads by the balance of terms."""
+    """The family's own, if that is real. A family that states none spreads by the balance of the equation's terms."""
     assert family.causal is not None
-    time, space = family.variables[family.causal.axis], family.variables[1 - family.causal.axis]
-    origin = {time: family.causal.direction} | {weight.symbol: 0 for weight in family.weights}
-    for pulse in set().union(*(entry.atoms(sympy.exp) for entry in family.profiles[0])):
-        curvature = pulse.args[0].diff(space, 2).xreplace(origin)
-        if curvature.is_number and curvature != 0:
-            return float(-1 / (2 * curvature)) if curvature.is_negative else None
-    lengths = task.scales.lengths
-    return lengths[1 - family.causal.axis] ** 2 / lengths[family.causal.axis]
+    time, stated = family.causal.axis, family.causal.diffusivity
+    if stated is not None and stated.is_number:
+        return float(stated) if stated.is_positive else None
+    return task.scales.lengths[1 - time] ** 2 / task.scales.lengths[time]
 
 
 def _is_regular(task: Task, points: np.ndarray) -> np.ndarray:
