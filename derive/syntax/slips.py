@@ -13,6 +13,8 @@ from derive.syntax.places import Mistake
 from derive.syntax.scope import Scope
 
 _RUN_IN_FUNCTION = re.compile(r"((?:sin|cos|tan)h?|exp|sqrt|log|ln)(\w{1,3})")
+_COUNTED = re.compile(r"([2-9])([xyzt])")
+"""The subscript of u_{3x}, which some papers write for u_xxx."""
 
 
 def check_parameters(trees: Sequence[Node], rows: Sequence[Equation], scope: Scope) -> None:
@@ -27,6 +29,8 @@ def check_parameters(trees: Sequence[Node], rows: Sequence[Equation], scope: Sco
             stranger = next(axis for axis in along if axis not in scope.coords)
             if stranger not in scope.scalar_unknowns:
                 raise Mistake(f"{stranger} in `{{}}` is not a coordinate; they are {', '.join(scope.coords)}", name)
+        if stem in scope.scalar_unknowns and (counted := _COUNTED.fullmatch(subscript)):
+            raise _slip(name, f"{stem}_{counted[2] * int(counted[1])}", scope.unknowns, "give it a value")
         hidden = _hidden_unknown(name.text, scope) if name.text in in_source else None
         if meant := hidden or _lost_marks(name.text, scope):
             raise _slip(name, meant, scope.unknowns, "give it a value")
@@ -42,6 +46,11 @@ def check_unknowns(trees: Sequence[Node], scope: Scope) -> None:
             is_alike = any(other != stem and other.endswith(last) for other in scope.unknowns)
             if first and (is_alike or first == [last] or (len(first) == 1 and first[0] in scope.coords)):
                 raise _slip(node, _apart(node.text), [last], "list it in unknowns")
+    for node in names_in(trees):
+        stem, *subscripts = node.text.split("_")
+        is_double = len(subscripts) > 1 and all(subscript in scope.coords for subscript in subscripts)
+        if is_double and {stem, f"{stem}_{subscripts[0]}"} <= set(scope.unknowns):
+            raise Mistake(f"`{{}}` has a double subscript; write `{stem}_{''.join(subscripts)}`", node)
 
 
 def check_orders(trees: Sequence[Node], scope: Scope) -> None:

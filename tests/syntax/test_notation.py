@@ -219,6 +219,8 @@ y'' = sinx  ==>  write `sin(x)`
 c_x u_x + c_y u_y = 0  ==>  --unknowns
 dT/dt = -k(T - T_a)  ==>  derivative or a parameter
 dT/dt = -k(T - T_r)  ==>  derivative or a parameter
+u_t + u_{3x} = 0  ==>  write `u_xxx`
+u_t = u_x_x  ==>  write `u_xx`
 E t^3 w'''' = q  ==>  primes mean x
 dT/dt = T_a - T  ==>  --coords t for a parameter
 u' = u @ coords r s  ==>  which coordinate
