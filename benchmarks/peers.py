@@ -17,6 +17,7 @@ from timing import show_machine, timed
 from codegen import harness
 
 TEST_POINTS = np.random.default_rng(1).random((2000, 2))
+ROUNDS = 3
 SQUARES = (cases.LAPLACE, cases.HELMHOLTZ, cases.HEAT)
 
 
@@ -70,7 +71,10 @@ def against_regression():
 
 
 def against_expression(work, peer, ours, theirs, faster, repeats):
-    (seconds, found), (rival_seconds, expected) = (timed(call, repeats, forget=False) for call in (ours, theirs))
+    """The two take turns, so that a change in the machine's speed hits both."""
+    rounds = [[timed(call, repeats, forget=False) for call in (ours, theirs)] for _ in range(ROUNDS)]
+    seconds, rival_seconds = np.median([[seconds for seconds, _ in pair] for pair in rounds], axis=0)
+    (_, found), (_, expected) = rounds[-1]
     if relative_error(found.detach().numpy(), expected.numpy()) > 1e-10:
         raise AssertionError(f"{peer} does not compute the same function")
     return compare(work, peer, Result(seconds, 0), Result(rival_seconds, 0), faster)
@@ -79,7 +83,7 @@ def against_expression(work, peer, ours, theirs, faster, repeats):
 def against_training_steps():
     for name in expressions.NEURONS:
         network, rivals = expressions.contenders(name)
-        for count, faster, repeats in ((20_000, 3, 7), (100, 1, 500)):
+        for count, faster, repeats in ((20_000, 3, 1), (100, 1, 100)):
             step = partial(expressions.training_step, points=expressions.unit_points(network, count))
             for peer, rival in rivals.items():
                 work = f"{name} step, {count:,} points"
@@ -92,7 +96,7 @@ def against_autograd():
         points = expressions.unit_points(network, 20_000)
         ours = partial(network.derivative, points, "x", "x")
         theirs = partial(expressions.second_derivative, rivals["broadcast"], points)
-        yield against_expression(f"{name} u_xx, 20,000 points", "autograd", ours, theirs, 10, 5)
+        yield against_expression(f"{name} u_xx, 20,000 points", "autograd", ours, theirs, 10, 1)
 
 
 ROWS = {

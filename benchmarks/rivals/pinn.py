@@ -9,8 +9,8 @@ os.environ["DDE_BACKEND"] = "pytorch"  # Read on import.
 import deepxde as dde
 
 ADAM_STEPS, LBFGS_STEPS = 500, 2000
-SETTINGS = {"laplace": ("tanh", 2, 100), "helmholtz": ("sin", 20, 100), "heat": ("tanh", 4, 100)}
-"""The activation, the scale of the inputs, and the weight of the conditions: usual choices, not searched."""
+SETTINGS = {"laplace": ("tanh", 2, 100), "helmholtz": ("sin", 20, 0.1), "heat": ("tanh", 4, 100)}
+"""The activation, the scale of the inputs, and the weight of the conditions, from short trials."""
 
 
 def solve(case):
