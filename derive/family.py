@@ -48,6 +48,8 @@ class Causal:
 
     axis: int
     direction: Expr
+    diffusivity: Expr | None = None
+    """D, if the source spreads along one other variable as exp(-distance² / (4 D age))."""
 
 
 @dataclass(frozen=True)

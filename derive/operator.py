@@ -167,7 +167,7 @@ class Operator:
         return matrix
 
     def with_values(self, values: Mapping[str, Expr]) -> "Operator":
-        substitutions = {symbol(name): value for name, value in values.items()}
+        substitutions = {symbol(name): sympy.sympify(value, strict=True) for name, value in values.items()}
         rows = tuple(row.substitute(substitutions) for row in self.rows)
         return replace(self, rows=rows, values={**self.values, **values})
 

@@ -42,12 +42,8 @@ def standalone(header: str, body: str, data: str = "") -> str:
     """
     if _AMBIGUOUS_NAME.search(body):
         header = header.rstrip() + "\n\n# ruff: noqa: E741, RUF100"
-    return (
-        "\n\n\n".join(
-            part.strip("\n") for part in (header.rstrip() + "\n\n" + _prelude(_needs(body)), body, data) if part
-        )
-        + "\n"
-    )
+    opening = header.rstrip() + "\n\n" + _prelude(_needs(body))
+    return "\n\n\n".join(part.strip("\n") for part in (opening, body, data) if part) + "\n"
 
 
 def linked(body: str) -> str:

@@ -25,7 +25,7 @@ def measure_residual(model: nn.Module, operator: Operator, points: np.ndarray) -
             for (unknown, orders), coefficient in rows.probes[0].terms.items():
                 slope = partial_derivative(field[:, unknown], repeated(coords, orders), keep_graph=False)
                 terms.append(coefficient * slope.cpu().numpy())
-            total += abs(sum(terms)) ** 2
+            total += abs(np.sum(terms, 0)) ** 2
             size += np.abs(terms).sum(0) ** 2
     regular = np.isfinite(size)  # A coefficient may be singular on an axis.
     return float(np.sqrt(total[regular].sum() / size[regular].sum())) if size[regular].any() else 0.0

@@ -47,8 +47,9 @@ class ComputedLayer(FormulaLayer):
     def solutions(self, x: Tensor, values: dict[str, float]) -> Tensor:
         """(...) -> (..., unknowns, solutions)."""
         reach = self.reach_of(x)
+        layer: type = type(self)
         with torch._C._DisableFuncTorch():  # The tables are constants, computed in NumPy.
-            tables = _tabulated(type(self), tuple(values.items()), reach)
+            tables = _tabulated(layer, tuple(values.items()), reach)
         breaks, series = (torch.as_tensor(table, device=x.device) for table in tables)
         piece = torch.bucketize(x.detach().double().contiguous(), breaks[1:-1])
         low, high = breaks[piece], breaks[piece + 1]

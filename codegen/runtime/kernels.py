@@ -40,10 +40,8 @@ class Formulas(nn.Module):
 
     def evaluated(self, formula: Formula, first: Tensor, second: Tensor) -> Tensor:
         """Arguments in the last axis of two tensors that broadcast -> (..., rows, columns)."""
-        shape, entries = (
-            torch.broadcast_shapes(first.shape[:-1], second.shape[:-1]),
-            formula(first.unbind(-1), second.unbind(-1), self.given),
-        )
+        shape = torch.broadcast_shapes(first.shape[:-1], second.shape[:-1])
+        entries = formula(first.unbind(-1), second.unbind(-1), self.given)
         flat = [(e if isinstance(e, Tensor) else first.new_zeros(()) + e).expand(shape) for row in entries for e in row]
         joined = torch.stack(flat, -1) if len(flat) > 1 else flat[0][..., None]
         return joined.unflatten(-1, (len(entries), -1))

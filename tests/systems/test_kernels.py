@@ -62,3 +62,8 @@ def test_the_kernel_is_the_covariance_of_the_neurons(text):
         meant = sampled_kernel(family, operator, here, there, rng)
         found = np.array(family.closed_kernel().xreplace(point).evalf(), complex)
         assert np.linalg.norm(found - meant) < 0.03 * np.linalg.norm(meant)
+
+
+def test_a_kernel_says_which_signs_it_was_derived_for():
+    (note,) = derive.activations("u_t = a v_x; v_t = u_x").notes
+    assert "positive a" in note

@@ -5,6 +5,8 @@ from sympy import Expr, I
 
 from derive.exponential_sums import without_exponentials
 
+_MOST_OPERATIONS_TO_FACTOR = 100
+
 
 def tidy(expression: Expr) -> Expr:
     """Conjugate exponentials merged into sines and cosines, and like terms collected."""
@@ -45,9 +47,8 @@ def _one_exponential(product: Expr) -> Expr:
 def shortest(expression: Expr, *likely: Expr) -> Expr:
     """The shortest of a few spellings; `likely` ones count if they turn out to be equal."""
     spellings = [expression, *(guess for guess in likely if sympy.expand(guess - expression) == 0)]
-    if sympy.count_ops(expression) < 100 and all(
-        p.exp.is_Rational and abs(p.exp) < 3 for p in expression.atoms(sympy.Pow)
-    ):
+    has_low_powers = all(p.exp.is_Rational and abs(p.exp) < 3 for p in expression.atoms(sympy.Pow))
+    if has_low_powers and sympy.count_ops(expression) < _MOST_OPERATIONS_TO_FACTOR:
         spellings.insert(0, sympy.factor(expression))
     return min(spellings, key=sympy.count_ops)
 

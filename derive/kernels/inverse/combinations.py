@@ -39,11 +39,8 @@ def combinations(ring: Ring, given: list[Element], targets: list[Element], pair:
 def partial_fractions(kernel: Matrix, pair: Pair) -> Expr | None:
     """A rational kernel over a power of |B|^2, as a combination of 1 and the powers of 1/B and 1/conj B."""
     poles = {p for p in kernel.atoms(sympy.Pow) if p.exp.is_Integer and p.exp < 0 and pair.couples(p)}
-    if (
-        len(kernel) > 1
-        or len({p.base for p in poles}) != 1
-        or (half := _complex_half(min(poles, key=str).base, pair)) is None
-    ):
+    bases = {pole.base for pole in poles}
+    if len(kernel) > 1 or len(bases) != 1 or (half := _complex_half(bases.pop(), pair)) is None:
         return None
     order = max(-int(p.exp) for p in poles)
     given = [sympy.S.One, *(b**-n for b in (half, conjugate(half)) for n in range(1, order + 1))]

@@ -91,9 +91,8 @@ class Sites:
 def _beside_roots(where: Expr, x: Symbol, point: Point) -> Iterator[Rational]:
     along = where.xreplace({s: value for s, value in point.items() if s != x})
     if along.has(x) and along.is_polynomial(x) and (polynomial := along.as_poly(x)).degree() in (1, 2):
-        for root in (
-            polynomial.nroots(maxsteps=200) if polynomial.degree() > 1 else [-polynomial.TC() / polynomial.LC()]
-        ):
+        roots = polynomial.nroots(maxsteps=200) if polynomial.degree() > 1 else [-polynomial.TC() / polynomial.LC()]
+        for root in roots:
             if (value := sympy.N(root)).is_real:
                 yield from (Rational(f"{value + side * (abs(value) / 7 or 0.37):.4g}") for side in (1, -1))
 

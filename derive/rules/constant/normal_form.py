@@ -68,13 +68,8 @@ def elliptic(factor: Factor) -> Elliptic | None:
     frame = inverse.T * sympy.diag(*(1 / sympy.sqrt(d) for d in diagonal))
     gauge = _tidy(-inverse.T * sympy.diag(*(1 / d for d in diagonal)) * inverse * linear / (2 * pivot))
     shifted = sympy.factor((constant + linear.dot(gauge) / 2) / pivot)
-    return Elliptic(
-        factor.axes,
-        frame,
-        gauge,
-        shifted,
-        positive([pivot**2, *diagonal]) if is_plainly_real(pivot) else positive(diagonal),
-    )
+    conditions = positive([pivot**2, *diagonal] if is_plainly_real(pivot) else diagonal)
+    return Elliptic(factor.axes, frame, gauge, shifted, conditions)
 
 
 def parabolic(factor: Factor) -> Parabolic | None:

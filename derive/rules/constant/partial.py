@@ -12,6 +12,7 @@ from derive.rules.constant.modes import numbered
 from derive.rules.constant.polynomials import polynomials
 from derive.rules.constant.ridges import prefer_ridges, read_ridge, ridge
 from derive.rules.constant.sheets import sheets
+from derive.rules.constant.signs import sign_notes
 from derive.rules.constant.sources import sources
 from derive.rules.proposal import Completeness, OtherKind, Proposal, Request
 
@@ -30,17 +31,8 @@ def constant_pde(request: Request) -> Proposal:
     families = [family for factor in factors_of(operator) for family in _of_factor(operator, factor, shape)]
     families += polynomials(operator)
     if shape is None:
-        return Proposal(numbered(families), _DENSE, _sign_notes(operator))
+        return Proposal(numbered(families), _DENSE, sign_notes(operator))
     return Proposal(numbered(prefer_ridges(request, families)))
-
-
-def _sign_notes(operator: Operator) -> tuple[str, ...]:
-    """The type of an equation, and so its kernel, can depend on signs that are not known."""
-    names = ", ".join(
-        p.name for p in operator.parameters if any(c != c.xreplace({p: -p}) for c in operator.coefficients)
-    )
-    note = f"the kernel and priors are those for positive {names}; for other values, give them and derive again"
-    return (note,) if names else ()
 
 
 def _of_factor(operator: Operator, factor: Factor, shape: Expr | None) -> list[Family]:

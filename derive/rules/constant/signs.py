@@ -7,6 +7,7 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from derive.kernels.complex_parts import is_plainly_nonnegative, is_plainly_real
+from derive.operator import Operator
 
 
 def known_sign(expression: Expr) -> int | None:
@@ -22,6 +23,15 @@ def usual_sign(expression: Expr) -> int:
     positive = expression.xreplace({name: sympy.Dummy(positive=True) for name in symbols})
     small = {name: sympy.Rational(1, 7 + k) for k, name in enumerate(sorted(symbols, key=str))}
     return known_sign(positive) or known_sign(expression.xreplace(small)) or 1
+
+
+def sign_notes(operator: Operator) -> tuple[str, ...]:
+    """The type of an equation, and so its kernel, can depend on signs that are not known."""
+    names = ", ".join(
+        p.name for p in operator.parameters if any(c != c.xreplace({p: -p}) for c in operator.coefficients)
+    )
+    note = f"the kernel and priors are those for positive {names}; for other values, give them and derive again"
+    return (note,) if names else ()
 
 
 def square_root(expression: Expr) -> Expr:

@@ -79,11 +79,12 @@ def _spreading(family: Family, form: Parabolic, offset: Sequence[Expr], multipli
     spread = sympy.Add(*(inverse[j, k] * moved[j] * moved[k] for j in range(len(moved)) for k in range(len(moved))))
     pulse = sympy.exp(-spread / (4 * elapsed)) / (form.direction * elapsed) ** sympy.Rational(len(form.axes), 2)
     rates = tuple(form.growth if k == form.time else sympy.S.Zero for k in range(len(offset)))
+    diffusivity = form.direction * form.diffusion[0, 0] if len(form.axes) == 1 else None
     return replace(
         family,
         profiles=tuple((elapsed**power * pulse,) for power in range(multiplicity)),
         rates=rates if form.growth != 0 else None,
-        causal=Causal(form.time, sympy.Integer(form.direction)),
+        causal=Causal(form.time, sympy.Integer(form.direction), diffusivity),
         conditions=form.conditions,
         region=f"for {form.direction * elapsed} > 0",
     )

@@ -7,6 +7,7 @@ from derive.family import Family
 from derive.rules.constant.modes import numbered
 from derive.rules.constant.polynomials import polynomials
 from derive.rules.constant.ridges import prefer_ridges, read_ridge
+from derive.rules.constant.signs import sign_notes
 from derive.rules.proposal import Proposal, Request
 from derive.rules.systems.completeness import completeness
 from derive.rules.systems.components import components_of
@@ -34,7 +35,8 @@ def propose(request: Request) -> Proposal:
         families += polynomials(operator)
     if shape is not None:
         return Proposal(numbered(prefer_ridges(request, families)))
-    return Proposal(numbered(families), completeness(parts))
+    notes = () if all(family.is_finite for family in families) else sign_notes(operator)
+    return Proposal(numbered(families), completeness(parts), notes)
 
 
 def _among_waves(family: Family) -> Family:

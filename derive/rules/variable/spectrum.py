@@ -107,10 +107,8 @@ class Separated:
 
     def _harmonic(self, spectrum: Spectrum, ode: Ode, sphere: Latitude) -> Spectrum:
         """The degree exceeds the order by a whole number: the count of nodes between the poles."""
-        nodes, degree = (
-            self._weight("n", ode.axis, _ANGULAR / (2 * length(ode.axis))),
-            sympy.Dummy("degree", positive=True),
-        )
+        nodes = self._weight("n", ode.axis, _ANGULAR / (2 * length(ode.axis)))
+        degree = sympy.Dummy("degree", positive=True)
         order = sphere.order(spectrum.values).xreplace(spectrum.meanings)
         value = sphere.constant_for(degree).xreplace(spectrum.values)
         return spectrum.setting(sphere.constant, value, degree, order + _whole_number(nodes), nodes)
