@@ -133,6 +133,12 @@ class Posterior:
         singular = self.spectrum.singular
         return self.spectrum.directions @ (self.spectrum.projections * singular / (singular**2 + self.ratio**2))
 
+    @property
+    def amplitude(self) -> float:
+        """The amplitudes' prior deviation. Where rounding sets the ratio, only the fitted amplitudes tell it."""
+        fitted = np.linalg.norm(self.mean) / np.sqrt(max(self.freedom, 1))
+        return float(max(self.noise / self.ratio, fitted if self.ratio < 2 * self.spectrum.floor else 0))
+
     def uncertainty(self, generator: np.random.Generator) -> np.ndarray:
         """S, (neurons, modes), with S Sᴴ the amplitudes' covariance.
 
@@ -148,7 +154,7 @@ class Posterior:
         unseen = sketch - directions @ along if directions.shape[1] < neurons else 0
         if directions.shape[1] < neurons:  # Twice, because the prior dwarfs what the rows leave.
             unseen = unseen - directions @ (directions.conj().T @ unseen)
-        return (unseen + directions @ (kept[:, None] * along)) * (self.noise / self.ratio)
+        return (unseen + directions @ (kept[:, None] * along)) * self.amplitude
 
 
 def triangle(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:

@@ -190,3 +190,16 @@ def test_thread_counts_are_restored():
         assert set(during) == {1} and torch.get_num_threads() == 3
     finally:
         torch.set_num_threads(before)
+
+
+def test_a_wrong_law_is_noticed_in_thirty_values():
+    x = np.linspace(0, 3, 30)
+    assert not harness.fit("u_xx + 4 u", {"x": x, "u": np.sin(3 * x)}).report.explains_data
+
+
+def test_a_static_magnetic_field_is_left_free_by_electric_measurements():
+    x, y, t = np.random.default_rng(0).random((3, 60))
+    data = {"x": x, "y": y, "t": t, "E": np.cos(6 * x + 8 * y - 10 * t)}
+    fit = harness.fit("E_t = C_x - B_y; B_t = -E_y; C_t = E_x; B_x + C_y = 0", data, unknowns=["E", "B", "C"])
+    assert any("leave B free" in note for note in fit.report.notes)
+    assert fit.std([[0.5, 0.5, 0.5]])[0, 1] > 0.1 and fit.report.error < 1e-10

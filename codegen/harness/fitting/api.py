@@ -18,7 +18,7 @@ from codegen.harness.fitting.sparse import FewNeurons
 from codegen.harness.fitting.trial import Task
 from codegen.harness.fitting.units import in_natural_units
 from codegen.harness.learning.errors import findings
-from codegen.harness.learning.search import find, grid_step
+from codegen.harness.learning.search import alias_notes, find
 from codegen.harness.learning.wanted import Wanted, read_wanted
 from codegen.harness.result import Fit
 from codegen.harness.solving.api import fit_by_collocation
@@ -112,9 +112,7 @@ def _with_coefficients(
     order = [wanted.names.index(parameter.name) for parameter in derivation.operator.parameters]
     modes = ((point.units[:, None] * result.spread)[order], slopes.amplitudes @ result.spread)
     found = estimate.on_all_rows(point.task, point.trial, shuffled, progress)
-    notes = result.notes
-    if step := grid_step(observations, wanted):
-        notes += (f"the samples are {step:.4g} apart, so frequencies are taken below the limit of {np.pi / step:.4g}",)
+    notes = result.notes + alias_notes(point, observations, wanted)
     found = replace(found, coefficient_modes=modes if result.spread.size else None, notes=notes)
     return replace(
         finish(point.task, derivation, found, observations, shuffled), params=result.params, params_std=result.std

@@ -43,7 +43,7 @@ def finish(
     levels = found.noise * trial.observations.scales
     report = Report(
         exact=derivation.status == "proved",
-        error=error,
+        error=float(error),
         residual=measure_residual(model, operator, probes),
         explains_data=structure <= noise.TOLERATED,
         families=count_neurons(found.basis.blocks),

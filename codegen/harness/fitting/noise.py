@@ -9,6 +9,7 @@ from codegen.harness.fitting.trial import Trial
 TOLERATED = 0.05
 """Structure below this share of the signal does not count against the law."""
 _SIGNIFICANCE = 3.5
+_MOST_CORRELATION = 0.99
 _FINEST = 1e-7
 """No column is trusted beyond this share of another's relative noise."""
 
@@ -37,21 +38,29 @@ def rescaled(trial: Trial) -> np.ndarray | None:
 
 def unexplained(observations: Observations, residuals: np.ndarray) -> float:
     """The size, as a share of the signal, of what neighbouring residuals have in common; 0 if chance explains it."""
-    layout, products, signal = Layout(observations.points), [], 0.0
+    layout, pairs, signal = Layout(observations.points), [], 0.0
     for present, own, rows in zip(
         observations.present.T, observations.by_column(residuals), observations.rows, strict=True
     ):
         if len(own) > 2:
-            products.append((own * own[layout.neighbours(np.flatnonzero(present))].conj()).real)
+            pairs.append([own, own[layout.neighbours(np.flatnonzero(present))]])
             signal += float(np.sum(abs(rows.weights * (rows.values - rows.values.mean())) ** 2))
-    if not products:
+    if not pairs:
         return 0.0
-    common = np.concatenate(products)
+    excess = _shared_power(*np.concatenate(pairs, axis=1))
     signal = signal or float(sum(np.sum(abs(rows.weights * rows.values) ** 2) for rows in observations.rows))
-    # Most neighbours are mutual, so each product tends to count twice.
-    chance = np.sqrt(1.6 * np.sum(common**2))
-    excess = common.sum() if common.sum() > _SIGNIFICANCE * chance else 0.0
     if observations.stated is not None:
         misfit = float(np.sum(abs(residuals) ** 2))
         excess = max(excess, misfit - len(residuals)) if misfit > 4 * len(residuals) + 10 else excess
     return float(np.sqrt(excess / signal)) if signal else 0.0
+
+
+def _shared_power(own: np.ndarray, beside: np.ndarray) -> float:
+    """The sum of the residuals' products with their neighbours', if it is significant."""
+    products = (own * beside.conj()).real
+    power = float(np.sum(abs(own) ** 2 + abs(beside) ** 2)) / 2
+    # Most neighbours are mutual, so each product tends to count twice.
+    chance = np.sqrt(1.6 * np.sum(products**2))
+    # Without Fisher's transformation, a few dozen values could never be significant, however smooth the residuals.
+    evidence = power * np.arctanh(np.clip(products.sum() / (power or 1), 0, _MOST_CORRELATION))
+    return float(products.sum()) if evidence > _SIGNIFICANCE * chance else 0.0

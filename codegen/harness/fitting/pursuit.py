@@ -204,7 +204,7 @@ class Pursuit:
             start += len(block)
         lift = np.zeros((end, size + len(directions)), mean.dtype)
         lift[:size, :size] = np.eye(size)
-        amplitude = trial.posterior.noise / trial.posterior.ratio
+        amplitude = trial.posterior.amplitude
         for k, (own, twin) in enumerate(directions, size):
             lift[own, k], lift[twin, k] = -mean[own] / _TWIN_STEP / amplitude, mean[own] / _TWIN_STEP / amplitude
         basis = Basis((*trial.basis.blocks, *twins))

@@ -7,8 +7,9 @@ from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.pursuit import Atoms, Pursuit
 from codegen.harness.fitting.selection import FIRST_ROWS, candidates, scan
 from codegen.harness.fitting.trial import Task, Trial
-from codegen.harness.fitting.units import has_unseen_neurons
+from codegen.harness.fitting.units import is_unseen
 from derive import Derivation, Family
+from derive.operator import Field
 
 PURSUIT_ROWS, MOST_ROWS = 600, 50_000
 _EXACT = 1e-13
@@ -21,11 +22,11 @@ _CAUTION = 0.25
 class FewNeurons:
     def __init__(self, task: Task, derivation: Derivation, shuffled: Observations) -> None:
         self.task, self.derivation, self.shuffled = task, derivation, shuffled
-        self.steady = [family for family in derivation.primary if family.is_finite] + _constants(derivation)
+        self.steady = [family for family in derivation.primary if family.is_finite] + _offsets(derivation, shuffled)
         waves = tuple(family for family in derivation.primary if not family.is_finite)
         sources = tuple(family for family in derivation.families if family.group == "sources" and family.has_positions)
         # Only the dense design can show how much is left free by data that some neurons do not touch.
-        is_possible = shuffled.size <= MOST_ROWS and not any(has_unseen_neurons(family, shuffled) for family in waves)
+        is_possible = shuffled.size <= MOST_ROWS and not any(is_unseen(p, shuffled) for f in waves for p in f.profiles)
         self.kinds = [families for families in (waves, sources) if families and is_possible]
         self._found: dict[int, tuple[Atoms, ...]] = {}
 
@@ -68,9 +69,12 @@ class FewNeurons:
         return Pursuit(self.task, self.kinds[kind], self.steady, observations)
 
 
-def _constants(derivation: Derivation) -> list[Family]:
-    families = [f for f in derivation.families if f.group == "polynomials" and not f.primary]
-    kept = [tuple(p for p in f.profiles if not any(entry.has(*f.variables) for entry in p)) for f in families]
-    return [
-        replace(f, name="constants", profiles=profiles) for f, profiles in zip(families, kept, strict=True) if profiles
-    ]
+def _offsets(derivation: Derivation, observations: Observations) -> list[Family]:
+    """The constant solutions, and the polynomial ones that no column sees, which must show in the error bars."""
+
+    def is_kept(profile: Field, family: Family) -> bool:
+        return is_unseen(profile, observations) or not any(entry.has(*family.variables) for entry in profile)
+
+    families = [family for family in derivation.families if family.group == "polynomials" and not family.primary]
+    offsets = [replace(f, profiles=tuple(p for p in f.profiles if is_kept(p, f))) for f in families]
+    return [family for family in offsets if family.profiles]

@@ -5,7 +5,8 @@ import numpy as np
 from codegen.harness.basis import Basis, Workshop
 from codegen.harness.fitting.design import Design
 from codegen.harness.fitting.observations import Observations
-from derive import Derivation, Family
+from derive import Derivation
+from derive.operator import Field
 
 _POINTS = 32
 
@@ -23,9 +24,9 @@ def in_natural_units(workshop: Workshop, derivation: Derivation, observations: O
     return workshop.in_units(np.where(np.isinf(units), units.min(), units))
 
 
-def has_unseen_neurons(family: Family, observations: Observations) -> bool:
-    """Whether some profile lies wholly in unknowns that were not measured, as vortices do for a microphone."""
-    return any(all(profile[column.unknown] == 0 for column in observations.columns) for profile in family.profiles)
+def is_unseen(profile: Field, observations: Observations) -> bool:
+    """Whether it lies wholly in unknowns that were not measured, as a vortex does for a microphone."""
+    return all(profile[column.unknown] == 0 for column in observations.columns)
 
 
 def _measured_units(observations: Observations, unknowns: int) -> np.ndarray:

@@ -136,7 +136,14 @@ def _leaves_noise(point: Point) -> bool:
     )
 
 
-def grid_step(observations: Observations, wanted: Wanted) -> float | None:
+def alias_notes(point: Point, observations: Observations, wanted: Wanted) -> tuple[str, ...]:
+    step = _grid_step(observations, wanted)
+    if step is None or max(map(_fastest, point.trial.basis.blocks)) * np.ptp(observations.points) < 1:
+        return ()
+    return (f"the samples are {step:.4g} apart, so frequencies are taken below the limit of {np.pi / step:.4g}",)
+
+
+def _grid_step(observations: Observations, wanted: Wanted) -> float | None:
     """The spacing of a regular grid on one coordinate, whose aliases no bounds of the user's choose between."""
     if ((wanted.low > 0) | (wanted.high < 0)).any() and np.isfinite(wanted.high - wanted.low).any():
         return None
@@ -150,7 +157,7 @@ def _is_admissible(point: Point, observations: Observations, wanted: Wanted) -> 
     """On a grid, a frequency above the sampling limit fits exactly as well as its alias below."""
     if not np.isfinite(point.trial.score):
         return False
-    step = grid_step(observations, wanted)
+    step = _grid_step(observations, wanted)
     return step is None or all(_fastest(block) <= np.pi / step for block in point.trial.basis.blocks)
 
 

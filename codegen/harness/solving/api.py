@@ -88,7 +88,7 @@ def _trained(answer: Answer, tolerance: float | None) -> Fit:
         warnings.warn(notes[0], FallsShort, stacklevel=4)
     report = Report(
         exact=proved and known.is_exact,
-        error=answer.error,
+        error=float(answer.error),
         residual=measure_residual(model, operator, task.watched),
         explains_data=answer.explains_data and not falls_short,
         families=count_neurons([*answer.basis.blocks, *(block for block, _ in known.parts)]),
