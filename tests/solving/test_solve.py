@@ -187,3 +187,12 @@ def test_the_model_keeps_slow_waves_with_large_amplitudes_on_many_points():
     t = np.linspace(0, 1, 200_000)
     fit = harness.solve(problem_of("u_tt + 1e-40 u", {"t": [0, 1]}, "u = 0 at t = 0", "u_t = 1 at t = 0"))
     np.testing.assert_allclose(fit.predict(t)[:, 0], t, atol=1e-12)
+
+
+def test_a_frequency_is_learnt_without_a_first_guess():
+    t = np.linspace(0.05, 3, 40)
+    data = {"t": t, "u": np.exp(-t / 4) * np.sin(17 * t) / 17}
+    problem = problem_of(
+        "u_tt + b u_t + k u", {"t": [0, 3]}, "u(0) = 0", "u_t = 1 at t = 0", data=data, learn=["b", "k"]
+    )
+    assert harness.solve(problem).params == pytest.approx({"b": 0.5, "k": 289.0625}, rel=1e-7)

@@ -28,7 +28,7 @@ def find(
     task: Task, derivation: Derivation, wanted: Wanted, shuffled: Observations, progress: estimate.Progress
 ) -> tuple[Point, Slopes]:
     """The coefficients and the design of the best evidence, and the problem linearised there."""
-    point = _scan(task, derivation, wanted, shuffled, progress)
+    point = scan(task, derivation, wanted, shuffled, progress)
     for turn in range(4):
         progress("refining the coefficients", turn / 4)
         before = point.numbers
@@ -59,7 +59,7 @@ def _past_merging(descent: Descent, point: Point, derivation: Derivation) -> Poi
     return max(point, rival, key=lambda p: p.trial.score)
 
 
-def _scan(
+def scan(
     task: Task, derivation: Derivation, wanted: Wanted, shuffled: Observations, progress: estimate.Progress
 ) -> Point:
     """A long record has peaks too sharp to scan for, so short windows of it are scanned too, and then widened."""

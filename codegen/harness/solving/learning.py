@@ -1,19 +1,26 @@
 """Unknown parameters: those for which the problem's solution comes closest to the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
 
+from codegen.harness.basis import Workshop
+from codegen.harness.fitting.forcing import Forcing
 from codegen.harness.fitting.observations import Observations
+from codegen.harness.fitting.trial import Task
+from codegen.harness.learning.search import scan
+from codegen.harness.learning.wanted import read_wanted
 from codegen.harness.problems import Problem
 from codegen.harness.solving.answer import Answer
 from codegen.harness.solving.measured import answer_with
 from codegen.harness.solving.race import ROUNDING
 from codegen.harness.solving.scales import Scales
 from codegen.harness.solving.solution import solution_of
+from derive.driver import activations
 from derive.errors import Error
 from derive.syntax import read_number
 
@@ -37,7 +44,8 @@ def learnt(problem: Problem, observations: Observations, seed: int, device: Any)
         except Error:  # No solution for these values, which may be far from the right ones.
             return np.full(2 * observations.size, 1e6)
 
-    start = _start(problem, misses)
+    starts = [_start(problem, misses), *_starts_from_data(problem, observations, seed, misses)]
+    start = min(starts, key=lambda values: float(np.linalg.norm(misses(values, _SCAN_GOAL))))
     units = np.where(start != 0, abs(start), 1)
     found = least_squares(
         lambda shares: misses(shares * units, _SEARCH_GOAL),
@@ -78,6 +86,20 @@ def _start(problem: Problem, misses: Misses) -> np.ndarray:
         trials[:, k] = 10**_DECADES
         values = min(_plausible(problem, trials), key=lambda trial: float(np.linalg.norm(misses(trial, _SCAN_GOAL))))
     return values
+
+
+def _starts_from_data(problem: Problem, observations: Observations, seed: int, misses: Misses) -> Iterator[np.ndarray]:
+    """The equation's coefficients as the data alone show them, which finds frequencies and signs that a scan misses."""
+    operator, domain = problem.operator, problem.domain
+    names = [parameter.name for parameter in operator.parameters]
+    if all(problem.learn[name] is not None for name in names):
+        return
+    with suppress(Error):
+        derivation = activations(operator, domain=dict(zip(domain.coords, domain.box, strict=True)))
+        task = Task(Workshop(operator, observations.points), Forcing(derivation, seed), seed)
+        shuffled = observations.take(observations.order(np.random.default_rng(seed)))
+        found = scan(task, derivation, read_wanted(operator, names), shuffled, lambda doing, done: None)
+        yield _start(replace(problem, learn={**problem.learn, **found.task.workshop.values}), misses)
 
 
 def _plausible(problem: Problem, trials: np.ndarray) -> np.ndarray:
