@@ -1,11 +1,13 @@
 """Checks on the arguments that several entry points share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sympy import Symbol
 
+from derive.box import real_number
 from derive.errors import Error
+from derive.syntax import read_values
 
 LARGEST_SEED = 2**63 - 1
 
@@ -26,3 +28,13 @@ def learnable(learn: Sequence[str], parameters: Iterable[Symbol]) -> list[str]:
     if strangers := set(names) - {parameter.name for parameter in parameters}:
         raise Error(f"cannot learn {', '.join(sorted(strangers))}: only a parameter without a value can be learnt")
     return names
+
+
+def parameter_values(names: Mapping[Symbol, str], params: Mapping[str, Any] | None) -> dict[str, float]:
+    """The arguments of a generated class, whose `names` for the parameters may differ from the user's."""
+    values = read_values(params)
+    if missing := [symbol.name for symbol in names if symbol.name not in values]:
+        raise Error(f"the module needs a value for {', '.join(missing)}: pass params={{'{missing[0]}': ...}}")
+    if not all(values[symbol.name].is_real for symbol in names):
+        raise Error("a module's parameters are real; give a complex value when deriving the equation")
+    return {name: real_number(values[symbol.name]) for symbol, name in names.items()}

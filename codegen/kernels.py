@@ -3,16 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from sympy import Symbol
-
-from codegen.checks import learnable
+from codegen.checks import learnable, parameter_values
 from codegen.emit.kernels import argument_names, kernel_class, kernel_parameters, kernel_source, neuron_source
 from codegen.loading import run, run_class
 from derive import Error
-from derive.box import real_number
 from derive.kernels.neuron import read_neuron
 from derive.kernels.parts import KernelParts
-from derive.syntax import read_values
 
 if TYPE_CHECKING:
     from torch import nn
@@ -33,7 +29,7 @@ def kernel_module(
 ) -> "nn.Module":
     """The `Kernel` of `kernel_source`. `params` gives the parameters their values; those in `learn` start there."""
     names = kernel_parameters(kernel, coords)
-    learn, values = learnable(learn, names), _values(names, params)
+    learn, values = learnable(learn, names), parameter_values(names, params)
     try:
         module = run(kernel_source(kernel, coords=coords, width=width, seed=seed)).Kernel(**values)
     except ValueError as refusal:
@@ -64,19 +60,14 @@ def activation_module(
 ) -> "nn.Module":
     """The `Network` of `activation_source`."""
     neuron = read_neuron(activation, priors, coords, params)
-    return run(neuron_source(neuron, width, seed)).Network(**_values(argument_names(neuron.parameters), params))
+    return run(neuron_source(neuron, width, seed)).Network(
+        **parameter_values(argument_names(neuron.parameters), params)
+    )
 
 
 def compiled_kernel(parts: KernelParts) -> "BaseKernel":
     """For a kernel that has no parameters left, and needs no file of its own."""
     return run_class(kernel_class(parts, {}), "Kernel")()
-
-
-def _values(names: Mapping[Symbol, str], params: Table) -> dict[str, float]:
-    values = read_values(params)
-    if missing := [symbol.name for symbol in names if symbol.name not in values]:
-        raise Error(f"{', '.join(missing)} needs a value: pass params={{'{missing[0]}': ...}}")
-    return {name: real_number(values[symbol.name]) for symbol, name in names.items()}
 
 
 def _set_free(given: "nn.Module", names: Sequence[str]) -> None:

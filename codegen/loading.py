@@ -6,11 +6,11 @@ from functools import lru_cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from codegen.checks import checked_seed, parameter_values
 from codegen.emit.bundle import linked
 from codegen.emit.fresh import source
 from codegen.emit.methods import parameter_names
 from derive import Derivation, Error, activations
-from derive.syntax import read_values
 
 if TYPE_CHECKING:
     from torch import nn
@@ -31,14 +31,10 @@ def module(
     """The `Network` of `source`. `params` gives the parameters their values; those in `learn` start there."""
     if not isinstance(derivation, Derivation):
         derivation = activations(derivation, domain=domain)
-    values, names = read_values(params), parameter_names(derivation.operator)
-    if missing := [symbol.name for symbol in names if symbol.name not in values]:
-        raise Error(f"the network needs a value for {', '.join(missing)}: pass params={{'{missing[0]}': ...}}")
-    if not all(values[symbol.name].is_real for symbol in names):
-        raise Error("a network's parameters are real; give a complex value when deriving the equation")
+    values, seed = parameter_values(parameter_names(derivation.operator), params), checked_seed(seed)
     text = source(derivation, width=width, domain=domain, seed=0, families=families, learn=learn)
     try:
-        return run(text).Network(seed=seed, **{name: float(values[symbol.name]) for symbol, name in names.items()})
+        return run(text).Network(seed=seed, **values)
     except ValueError as refusal:
         raise Error(str(refusal)) from None
 

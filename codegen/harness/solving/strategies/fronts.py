@@ -57,7 +57,7 @@ def _ridges(task: Task, family: Family) -> _Ridges:
     frequency, bias = (weight.symbol for weight in family.weights)
     (argument,) = {f.args[0] for entry in family.profiles[0] for f in entry.atoms(sympy.Function) if f.has(bias)}
     slope = [float(argument.diff(x).xreplace({frequency: sympy.S.One})) for x in family.variables]
-    return _Ridges(family, slope * task.problem.domain.extent / 2)
+    return _Ridges(family, np.array(slope) * task.problem.domain.extent / 2)
 
 
 def _traced(ridges: Sequence[_Ridges], starts: np.ndarray) -> tuple[np.ndarray, list[list[float]]]:
