@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from codegen.emit.fresh import whole_number
+from codegen.checks import checked_seed
 from codegen.harness.basis import Workshop
 from codegen.harness.fitting import estimate
 from codegen.harness.fitting.assessment import finish
@@ -51,7 +51,7 @@ def fit(
     """
     equation = equation.operator if isinstance(equation, Derivation) else equation
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
-    wanted, seed = read_wanted(operator, learn), whole_number("seed", seed, 0, 2**62)
+    wanted, seed = read_wanted(operator, learn), checked_seed(seed)
     observations = read_observations(operator, data, noise)
     shuffled = observations.take(observations.order(np.random.default_rng(seed)))
     workshop = Workshop(operator, observations.points, device=device)

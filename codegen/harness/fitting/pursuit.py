@@ -114,7 +114,7 @@ class Pursuit:
 
     def _block(self, atoms: Atoms, weights: np.ndarray) -> Block:
         """A family with roots gets all of them for each draw."""
-        repeated = np.repeat(weights, atoms.family.root.degree if atoms.family.root else 1, axis=0)
+        repeated = np.repeat(weights, atoms.family.roots_per_draw, axis=0)
         spread = 0.0 if atoms.family.has_positions else atoms.units / 100
         return self.task.workshop.placed(atoms.family, repeated, spread, normalise=True)
 
@@ -128,7 +128,7 @@ class Pursuit:
     def _dictionary(self, family: Family) -> tuple[Atoms, np.ndarray]:
         """Draws up to the sampling limit, and an orthonormal basis of each one's columns: (draws, neurons, rows)."""
         workshop, points = self.task.workshop, self.observations.points
-        per_draw = family.neurons_per_draw * (family.root.degree if family.root else 1)
+        per_draw = family.neurons_per_draw * family.roots_per_draw
         count = int(np.clip(DICTIONARY_ENTRIES // (len(self.values) * per_draw), 64, 200 * len(family.weights) ** 2))
         reach = workshop.frame(family)[1]
         if family.has_positions:

@@ -22,6 +22,7 @@ UNEXPLAINED = 0.6
 """With a misfit this large, the rows may be too few to show the field at all."""
 _MANY_ROWS = 100_000
 """Beyond this, special functions would dominate the time, and the complex exponentials serve as well."""
+_NOISELESS = 1e-4
 _CHANCE = 3.0
 """A smaller gain in log evidence may be luck in the draws."""
 
@@ -52,9 +53,11 @@ def select(
             starts = _leaders([scan(task, design, observations) for design in designs], margin=0.5)
         else:
             starts = _leaders([_carry(task, trial, observations) for trial in contenders], margin=0)
-        if judge and observations is levels[-1] and starts[0].misfit > 1e-4:
+        if judge and observations is levels[-1] and starts[0].misfit > _NOISELESS:
             return climb(task, judge(starts[0]), judge)
-        contenders = _leaders([climb(task, trial) for trial in starts], margin=0.1)
+        first = climb(task, starts[0])
+        others = [climb(task, trial) for trial in _leaders([first, *starts[1:]], margin=0.5)[1:]]
+        contenders = _leaders([first, *others], margin=0.1)
         if _is_settled(contenders[0]) and not judge:
             break
     return contenders[0]
@@ -130,14 +133,16 @@ def _carry(task: Task, trial: Trial, observations: Observations) -> Trial:
     """The same design on more rows, with more width if the model used its rows up."""
     width = trial.design.width
     if trial.posterior.freedom > 0.4 * min(trial.observations.size, width):
-        width = int(np.clip(0.8 * observations.size, width, min(2 * width, MOST_WIDTH)))
+        width = int(
+            np.clip(0.8 * observations.size, width, min((3 if trial.misfit < _NOISELESS else 2) * width, MOST_WIDTH))
+        )
     return task.attempt(replace(trial.design, width=width), observations, trial.posterior.is_blurred)
 
 
 def _is_crowded(trial: Trial) -> bool:
     """Whether more neurons might help: the rows determine a good share of them, or explain little."""
     is_full = trial.posterior.freedom > 0.2 * len(trial.basis) or trial.misfit > UNEXPLAINED
-    return is_full and len(trial.basis) < 2 * trial.observations.size
+    return is_full and len(trial.basis) < (1.2 if trial.misfit < _NOISELESS else 2) * trial.observations.size
 
 
 def _is_settled(trial: Trial) -> bool:
@@ -157,5 +162,5 @@ def _levels(shuffled: Observations) -> Iterator[Observations]:
 def _leaders(trials: Sequence[Trial], margin: float) -> list[Trial]:
     """The best, and the second if it is within `margin` of log evidence for each row."""
     best, *others = sorted(trials, key=lambda trial: -trial.score)
-    margin *= 3 if best.misfit < 1e-4 else 1  # Without noise, a few rows say less about more of them.
+    margin *= 3 if best.misfit < _NOISELESS else 1  # Without noise, a few rows say less about more of them.
     return [best, *(t for t in others[:1] if t.score > best.score - margin * t.observations.size)]

@@ -40,7 +40,11 @@ class Elliptic:
         return self.frame.T * Matrix([point[axis] for axis in self.axes])
 
     def rates(self, normal_rates: Sequence[Expr]) -> dict[int, Expr]:
-        return dict(zip(self.axes, self.gauge + self.frame * Matrix(normal_rates), strict=True))
+        rows = zip(self.axes, self.gauge, self.frame.tolist(), strict=True)
+        return {
+            k: shift + sympy.Add(*(a * z for a, z in zip(row, normal_rates, strict=True) if a != 0))
+            for k, shift, row in rows
+        }
 
 
 @dataclass(frozen=True)
