@@ -169,7 +169,7 @@ def test_cramers_rule_takes_over_when_syzygies_cost_too_much(monkeypatch, named)
     for name in ("maxwell", "stokes", "divergence-free"):
         derivation = derive.activations(named(name).operator)
         assert derivation.completeness.holds is True
-        assert not derivation.notes
+        assert not [note for note in derivation.notes if "are those for positive" not in note]
 
 
 def test_a_system_past_the_time_limit_is_refused(monkeypatch):

@@ -12,7 +12,7 @@ from sympy import Expr, Matrix, Symbol
 from derive.family import Chart
 from derive.operator import Equation
 from derive.proof.zero import is_zero
-from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
+from derive.rules.proposal import Completeness, Declined, Proposal, Request
 from derive.rules.variable.charted import through_chart
 from derive.rules.variable.place import Place, variable_pde
 from derive.rules.variable.polynomials import polynomial_solutions
@@ -24,7 +24,7 @@ Flow = dict[Symbol, Expr]
 def characteristics(request: Request) -> Proposal:
     with variable_pde(request) as place:
         if request.operator.order != 1:
-            raise OtherKind("it is not of first order")
+            raise Declined("it is not of first order")
         terms = request.operator.terms
         flow = {place.variables[term.orders.index(1)]: term.coefficient for term in terms if any(term.orders)}
         decay = sympy.Add(*(term.coefficient for term in terms if not any(term.orders)))
