@@ -26,7 +26,7 @@ def moves(design: Design, extent: np.ndarray) -> Iterator[Move]:
     if level.max() > 1.1:  # One length in the coordinates' own units, as in an isotropic medium.
         yield partial(replace, stretch=tuple(level.tolist()))
     if design.has_scale:
-        yield lambda d: replace(d, bandwidth=d.bandwidth * _STEP, depth=min(d.depth * _STEP**d.tail, DEEPEST))
+        yield extended
     yield wider
     if design.has_scale:
         yield lambda d: replace(d, bandwidth=d.bandwidth * _STEP)
@@ -38,6 +38,11 @@ def moves(design: Design, extent: np.ndarray) -> Iterator[Move]:
         yield lambda d: replace(d, tail=min(d.tail * 2, 2))
     for axis, factor in product(np.flatnonzero(axes), (0.5, 2)):
         yield partial(_stretch, np.where(np.arange(len(extent)) == axis, factor, 1.0))
+
+
+def extended(design: Design) -> Design:
+    """The same taper, followed to higher frequencies."""
+    return replace(design, bandwidth=design.bandwidth * _STEP, depth=min(design.depth * _STEP**design.tail, DEEPEST))
 
 
 def wider(design: Design) -> Design:

@@ -7,7 +7,7 @@ import numpy as np
 
 from codegen.harness.fitting.design import Design
 from codegen.harness.fitting.layout import Layout
-from codegen.harness.fitting.moves import MOST_WIDTH, moves, wider
+from codegen.harness.fitting.moves import MOST_WIDTH, extended, moves, wider
 from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.trial import Task, Trial
 from derive import Derivation, Family
@@ -99,7 +99,8 @@ def scan(task: Task, design: Design, observations: Observations) -> Trial:
 
 def climb(task: Task, trial: Trial, judge: Judge | None = None) -> Trial:
     """Take each move for as long as it pays, until none does or the effort is spent."""
-    tried, effort, rows = {trial.design}, 0.0, trial.observations.size
+    tried, rows = {trial.design}, trial.observations.size
+    effort = _cost(trial) if trial.misfit < 100 * ROUNDING else 0.0
     improved = not trial.design.is_finite
     while improved:
         improved = False
@@ -130,13 +131,13 @@ def _budget(trial: Trial) -> float:
 
 
 def _carry(task: Task, trial: Trial, observations: Observations) -> Trial:
-    """The same design on more rows, with more width if the model used its rows up."""
-    width = trial.design.width
-    if trial.posterior.freedom > 0.4 * min(trial.observations.size, width):
-        width = int(
-            np.clip(0.8 * observations.size, width, min((3 if trial.misfit < _NOISELESS else 2) * width, MOST_WIDTH))
-        )
-    return task.attempt(replace(trial.design, width=width), observations, trial.posterior.is_blurred)
+    """The same design on more rows. If it used its rows up it gets more width, and without noise finer detail too."""
+    design, is_noiseless = trial.design, trial.misfit < _NOISELESS
+    if trial.posterior.freedom > 0.4 * min(trial.observations.size, design.width):
+        most = min((3 if is_noiseless else 2) * design.width, MOST_WIDTH)
+        design = replace(design, width=int(np.clip(0.8 * observations.size, design.width, most)))
+        design = extended(design) if is_noiseless and design.has_taper else design
+    return task.attempt(design, observations, trial.posterior.is_blurred)
 
 
 def _is_crowded(trial: Trial) -> bool:

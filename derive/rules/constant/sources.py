@@ -53,15 +53,14 @@ def _green(form: Elliptic, squared: Expr, power: int) -> Expr:
     """The fundamental solution of (laplace + constant)^power, up to a factor, from the squared distance."""
     order = power - sympy.Rational(form.dimension, 2)
     if form.constant == 0:
-        return squared**order * (sympy.log(squared) if order.is_integer and order >= 0 else 1)
+        return squared**order * (sympy.log(squared, evaluate=False) if order.is_integer and order >= 0 else 1)
     oscillates = is_plainly_real(form.constant) and usual_sign(form.constant) > 0
-    r = sympy.Dummy(positive=True)
     wavenumber = sympy.sqrt(form.constant if oscillates else -form.constant)
-    if order.is_integer:
-        shape = (sympy.bessely if oscillates else sympy.besselk)(abs(order), r)
-    else:
-        shape = _half_integer(int(abs(order)), r, oscillates)
-    return sympy.expand_mul(r**order * shape).xreplace({r: wavenumber * sympy.sqrt(squared)})
+    radius = wavenumber * sympy.sqrt(squared)
+    if order.is_integer:  # Unevaluated, since SymPy would search a long argument for special values.
+        return radius**order * (sympy.bessely if oscillates else sympy.besselk)(abs(order), radius, evaluate=False)
+    r = sympy.Dummy(positive=True)
+    return sympy.expand_mul(r**order * _half_integer(int(abs(order)), r, oscillates)).xreplace({r: radius})
 
 
 def _half_integer(steps: int, r: Expr, oscillates: bool) -> Expr:
