@@ -77,7 +77,7 @@ if __name__ == "__main__":
     met = [measure(*case) for case in CASES]
     print(f"peak memory of the whole process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
     if "--coverage" in sys.argv:
-        coverage("oscillator", "u_tt + 2 u_t + 49 u", "t", swing)
+        coverage("oscillator", "u_tt + 2 u_t + 49 u", "t", swing, seeds=400)  # Two amplitudes miss together.
         coverage("Helmholtz", "u_xx + u_yy + 225 u", "xy", ring(15))
         coverage("heat", "u_t = 0.2 u_xx", "xt", cooling)
         coverage("waves", "u_tt = 0.64 u_xx", "xt", pulses)

@@ -37,8 +37,12 @@ class Design:
         return any(weight.is_frequency for family in self.families for weight in family.weights)
 
     @property
+    def has_sources(self) -> bool:
+        return any(family.has_positions for family in self.families)
+
+    @property
     def has_scale(self) -> bool:
-        return self.has_taper or any(family.has_positions for family in self.families)
+        return self.has_taper or self.has_sources
 
     @property
     def can_fill_hollows(self) -> bool:

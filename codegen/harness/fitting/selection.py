@@ -136,7 +136,7 @@ def _carry(task: Task, trial: Trial, observations: Observations) -> Trial:
     if trial.posterior.freedom > 0.4 * min(trial.observations.size, design.width):
         most = min((3 if is_noiseless else 2) * design.width, MOST_WIDTH)
         design = replace(design, width=int(np.clip(0.8 * observations.size, design.width, most)))
-        design = extended(design) if is_noiseless and design.has_taper else design
+        design = extended(design) if is_noiseless and design.has_taper and not design.has_sources else design
     return task.attempt(design, observations, trial.posterior.is_blurred)
 
 
