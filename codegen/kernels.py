@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from codegen.runtime.kernels import BaseKernel
 
-Table = Mapping[str, Any] | None
+type Table = Mapping[str, Any] | None
 
 
 def kernel_module(
@@ -26,7 +26,7 @@ def kernel_module(
     learn: Sequence[str] = (),
     width: int = 4096,
     seed: int = 0,
-) -> "nn.Module":
+) -> nn.Module:
     """The `Kernel` of `kernel_source`. `params` gives the parameters their values; those in `learn` start there."""
     names = kernel_parameters(kernel, coords)
     learn, values = learnable(learn, names), parameter_values(names, params)
@@ -57,7 +57,7 @@ def activation_module(
     params: Table = None,
     width: int = 64,
     seed: int = 0,
-) -> "nn.Module":
+) -> nn.Module:
     """The `Network` of `activation_source`."""
     neuron = read_neuron(activation, priors, coords, params)
     return run(neuron_source(neuron, width, seed)).Network(
@@ -65,12 +65,12 @@ def activation_module(
     )
 
 
-def compiled_kernel(parts: KernelParts) -> "BaseKernel":
+def compiled_kernel(parts: KernelParts) -> BaseKernel:
     """For a kernel that has no parameters left, and needs no file of its own."""
     return run_class(kernel_class(parts, {}), "Kernel")()
 
 
-def _set_free(given: "nn.Module", names: Sequence[str]) -> None:
+def _set_free(given: nn.Module, names: Sequence[str]) -> None:
     from torch import nn
 
     for name in names:

@@ -27,7 +27,7 @@ def module(
     families: str | Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,
     learn: Sequence[str] = (),
-) -> "nn.Module":
+) -> nn.Module:
     """The `Network` of `source`. `params` gives the parameters their values; those in `learn` start there."""
     if not isinstance(derivation, Derivation):
         derivation = activations(derivation, domain=domain)

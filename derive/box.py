@@ -7,7 +7,7 @@ from typing import Any
 from derive.errors import Error
 from derive.syntax import read_number
 
-Box = tuple[tuple[float, float], ...]
+type Box = tuple[tuple[float, float], ...]
 """The lowest and highest value of each coordinate."""
 
 SHAPES = ("polygon", "ball", "holes")
@@ -58,6 +58,6 @@ def _extents(domain: Mapping[str, Any], params: Mapping[str, Any] | None) -> lis
             return [(middle - radius, middle + radius) for middle in centre]
     except Error:
         raise
-    except (TypeError, KeyError, ValueError):
+    except TypeError, KeyError, ValueError:
         raise Error("a shape is `polygon = [[x, y], ...]` or `ball = { center = [x, y], radius = r }`") from None
     return []

@@ -37,7 +37,7 @@ class Derivation:
     @classmethod
     def of(
         cls, operator: Operator, box: Box | None, proposals: Sequence[Proposal], steps: Sequence[Step]
-    ) -> "Derivation":
+    ) -> Derivation:
         families = tuple(family for proposal in proposals for family in proposal.families)
         claims = [proposal.completeness for proposal in proposals if proposal.completeness]
         completeness = max(claims, key=lambda claim: claim.holds is True, default=_UNKNOWN)

@@ -9,7 +9,7 @@ from sympy import Expr, I, Symbol
 MAX_TERMS = 200
 MAX_POWER = 40
 
-ExponentialSum = dict[Expr, Expr]
+type ExponentialSum = dict[Expr, Expr]
 """For each exponent, linear in the variables, the polynomial that multiplies its exponential."""
 
 _HALF = sympy.S.Half

@@ -12,8 +12,8 @@ from sympy.logic.boolalg import Boolean
 from derive.operator import Field
 from derive.priors import Position, Weight
 
-Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
-Part = Literal["whole", "real", "both"]
+type Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
+type Part = Literal["whole", "real", "both"]
 
 MERGING = "merging modes"
 """The group of finite families that span the primary ones again, and stay independent where two roots merge."""
@@ -132,6 +132,6 @@ class Family:
         gauge = self.chart.gauge if self.chart else 1
         return tuple(tuple(gauge * (entry * wave).xreplace(charted) for entry in profile) for profile in self.profiles)
 
-    def provided(self, conditions: Iterable[Boolean]) -> "Family":
+    def provided(self, conditions: Iterable[Boolean]) -> Family:
         """With further conditions, each stated once."""
         return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))

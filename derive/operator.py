@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count
-from typing import TypeVar
 
 import sympy
 from sympy import Expr, Symbol
 
-Orders = tuple[int, ...]
+type Orders = tuple[int, ...]
 """How often each coordinate is differentiated."""
 
-Field = tuple[Expr, ...]
+type Field = tuple[Expr, ...]
 """One expression for each unknown."""
-
-_Axis = TypeVar("_Axis")
 
 
 def symbol(name: str) -> Symbol:
@@ -28,7 +25,7 @@ def primed(name: str) -> Symbol:
     return symbol(name + "'")
 
 
-def repeated(axes: Iterable[_Axis], orders: Iterable[int]) -> list[_Axis]:
+def repeated[Axis](axes: Iterable[Axis], orders: Iterable[int]) -> list[Axis]:
     """Each axis as often as it is differentiated: x, x, t for the orders (2, 1)."""
     return [axis for axis, order in zip(axes, orders, strict=True) for _ in range(order)]
 
@@ -50,7 +47,7 @@ class Equation:
     source: Expr = sympy.S.Zero
 
     @classmethod
-    def of(cls, coefficients: Mapping[tuple[int, Orders], Expr], source: Expr = sympy.S.Zero) -> "Equation":
+    def of(cls, coefficients: Mapping[tuple[int, Orders], Expr], source: Expr = sympy.S.Zero) -> Equation:
         """From {(unknown, orders): coefficient}, with the highest derivatives first."""
         keys = sorted(coefficients, key=lambda key: (key[0], -sum(key[1]), [-n for n in key[1]]))
         return cls(tuple(Term(*key, coefficients[key]) for key in keys if coefficients[key] != 0), source)
@@ -60,7 +57,7 @@ class Equation:
         """The source and the coefficients."""
         return (self.source, *(term.coefficient for term in self.terms))
 
-    def substitute(self, values: Mapping[Symbol, Expr]) -> "Equation":
+    def substitute(self, values: Mapping[Symbol, Expr]) -> Equation:
         coefficients = {(t.unknown, t.orders): t.coefficient.xreplace(values) for t in self.terms}
         return Equation.of(coefficients, self.source.xreplace(values))
 
@@ -163,20 +160,20 @@ class Operator:
         matrix = sympy.zeros(len(self.rows), len(self.unknowns))
         for k, row in enumerate(self.rows):
             for term in row.terms:
-                matrix[k, term.unknown] += term.coefficient * sympy.prod(map(pow, rates, term.orders))
+                matrix[k, term.unknown] += term.coefficient * sympy.prod(map(pow, rates, term.orders, strict=True))
         return matrix
 
-    def with_values(self, values: Mapping[str, Expr]) -> "Operator":
+    def with_values(self, values: Mapping[str, Expr]) -> Operator:
         substitutions = {symbol(name): sympy.sympify(value, strict=True) for name, value in values.items()}
         rows = tuple(row.substitute(substitutions) for row in self.rows)
         return replace(self, rows=rows, values={**self.values, **values})
 
-    def with_coefficients(self, change: Callable[[Expr], Expr]) -> "Operator":
+    def with_coefficients(self, change: Callable[[Expr], Expr]) -> Operator:
         """With `change` applied to each coefficient."""
         terms = (tuple(replace(t, coefficient=change(t.coefficient)) for t in row.terms) for row in self.rows)
-        return replace(self, rows=tuple(map(Equation, terms, self.sources)))
+        return replace(self, rows=tuple(map(Equation, terms, self.sources, strict=True)))
 
-    def without_sources(self) -> "Operator":
+    def without_sources(self) -> Operator:
         return replace(self, rows=tuple(Equation(row.terms) for row in self.rows))
 
     def fresh(self, stem: str, **assumptions: bool) -> Symbol:

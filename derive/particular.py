@@ -31,7 +31,7 @@ def particular_solution(operator: Operator, centre: Sequence[Expr] | None = None
     try:
         with time_limit(SECONDS):
             solution = switched_solution(shifted, _proved) if is_switched(shifted) else _proved(shifted)
-    except (NotExponential, OutOfTime):
+    except NotExponential, OutOfTime:
         return None
     return tuple(part.xreplace({x: x - c for x, c in shift.items()}) for part in solution)
 
@@ -124,9 +124,9 @@ def _by_matching(operator: Operator, rates: Sequence[Expr], wanted: Sequence[Exp
 
 
 def _monomial(variables: Sequence[Symbol], powers: Orders) -> Expr:
-    return sympy.prod(map(pow, variables, powers))
+    return sympy.prod(map(pow, variables, powers, strict=True))
 
 
 def _falling(powers: Orders, orders: Orders) -> Expr:
     """The factor that D^orders puts on x^powers."""
-    return sympy.prod(map(sympy.ff, powers, orders))
+    return sympy.prod(map(sympy.ff, powers, orders, strict=True))

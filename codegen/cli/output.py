@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-Advance = Callable[[str, float], None]
+type Advance = Callable[[str, float], None]
 """Takes what is being done, and the share of the work that is finished."""
 
 
@@ -32,7 +32,7 @@ def complain(message: str, as_json: bool) -> None:
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows of cells as a plain table."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ FALLS_SHORT = "The problem is not solved: the result falls short, and should not
 _WIDTH = 100
 
 
-def show_fit(fit: "Fit", written: Sequence[Path | None], as_json: bool) -> None:
+def show_fit(fit: Fit, written: Sequence[Path | None], as_json: bool) -> None:
     files = [path for path in written if path]
     if as_json:
         found = {"params": fit.params, "params_std": fit.params_std, **asdict(fit.report), "written": files}
@@ -34,7 +34,7 @@ def show_fit(fit: "Fit", written: Sequence[Path | None], as_json: bool) -> None:
         output.say(textwrap.fill(f"note: {note}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False))
 
 
-def _rows(fit: "Fit") -> list[tuple[str, str]]:
+def _rows(fit: Fit) -> list[tuple[str, str]]:
     report = fit.report
     neurons = ", ".join(f"{count} {name}" for name, count in report.families.items())
     guarantee = "each is proved to obey the equation" if report.exact else "not all are proved to obey the equation"

@@ -25,7 +25,7 @@ from codegen.harness.threads import one_thread
 from derive.errors import Error
 
 MOST_CANDIDATES = 20
-Table = Mapping[str, Any] | None
+type Table = Mapping[str, Any] | None
 
 
 @one_thread()

@@ -16,10 +16,10 @@ class Belief:
     root: np.ndarray
 
     @classmethod
-    def prior(cls, count: int) -> "Belief":
+    def prior(cls, count: int) -> Belief:
         return cls(np.zeros(count), np.eye(count))
 
-    def given(self, design: np.ndarray, values: np.ndarray, eta: float) -> "Update":
+    def given(self, design: np.ndarray, values: np.ndarray, eta: float) -> Update:
         """Observe design @ weights = values, with noise of variance 1/eta. One SVD gives posterior and spectrum."""
         source = values - design @ self.mean
         if not design.any():

@@ -19,7 +19,7 @@ from derive.syntax import read_expression
 from derive.syntax.functions import FUNCTIONS
 
 USUAL_PRIOR = "normal(0, 1)"
-Priors = Mapping[str, Any] | None
+type Priors = Mapping[str, Any] | None
 
 
 def chosen_prior(problem: Problem, kernel: Any, activation: Any, priors: Priors) -> FieldPrior:

@@ -21,7 +21,7 @@ class Signature:
     is_complex: bool
 
     @classmethod
-    def of(cls, probe: Probe) -> "Signature":
+    def of(cls, probe: Probe) -> Signature:
         return cls(tuple(probe.terms), any(map(np.iscomplexobj, probe.terms.values())))
 
     def functional(self, imaginary_unit: Expr) -> tuple[Equation, tuple[Symbol, ...]]:

@@ -36,7 +36,7 @@ class Loss:
         """The loss of the zero function."""
         return float(self.eta * np.linalg.norm(self.targets) ** 2)
 
-    def less(self, known: Callable[[Rows], np.ndarray]) -> "Loss":
+    def less(self, known: Callable[[Rows], np.ndarray]) -> Loss:
         """The loss of what remains of the field once a known part is taken off."""
         return replace(self, groups=[replace(rows, values=rows.values - known(rows)) for rows in self.groups])
 

@@ -89,7 +89,7 @@ def ranked(
     points = problem.domain.sample(_PROBES, np.random.default_rng(0))
     truth = _solution(problem, points)
     errors = (None if truth is None else relative_size(d.predict(points) - truth, truth) for d in diagnoses)
-    return Ranking(tuple(sorted(map(Entry, diagnoses, errors), key=_score)), refused)
+    return Ranking(tuple(sorted(map(Entry, diagnoses, errors, strict=True), key=_score)), refused)
 
 
 def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:

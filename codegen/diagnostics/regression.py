@@ -17,7 +17,7 @@ from codegen.harness.rows import Rows
 from derive.errors import Error
 
 _BATCH = 2048
-Measure = Callable[[Rows], np.ndarray]
+type Measure = Callable[[Rows], np.ndarray]
 
 
 class Regression:

@@ -14,7 +14,7 @@ _TOP_LEVEL = re.compile(r"^(?:def|class) (\w+)|^(\w+(?:, \w+)*)(?::[^=\n]+)? = "
 _AMBIGUOUS_NAME = re.compile(r"\b[lIO](?:: float|(?:, \w+)*,?\)? = [a-z])")
 """Linters object to a variable named l, I or O, but `Network(l=1)` must take the name that the user typed."""
 
-Import = tuple[str, str]
+type Import = tuple[str, str]
 """A module, and the name taken from it; or the text after `import`, and nothing."""
 
 _COMMON: dict[str, Import] = {

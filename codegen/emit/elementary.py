@@ -39,10 +39,10 @@ class Code:
     def within(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
-    def as_complex(self) -> "Code":
+    def as_complex(self) -> Code:
         return self if self.is_complex else Code(f"to_complex({self.text})", ATOM, True)
 
-    def real(self) -> "Code":
+    def real(self) -> Code:
         return Code(f"{self.within(ATOM)}.real", ATOM) if self.is_complex else self
 
 

@@ -96,20 +96,20 @@ class Workshop:
         self._frames: dict[Any, tuple[torch.Tensor, torch.Tensor]] = {}
         self._placed: dict[Any, Layer] = {}
 
-    def at(self, values: Mapping[str, float]) -> "Workshop":
+    def at(self, values: Mapping[str, float]) -> Workshop:
         """The same, for other values of the parameters."""
         other = Workshop(self.operator, self.points, values, self.device)
         other._classes, other.probes, other.emphasis = self._classes, self.probes, self.emphasis
         other._frames = {chart: frame for chart, frame in self._frames.items() if chart is None}
         return other
 
-    def in_units(self, units: np.ndarray) -> "Workshop":
+    def in_units(self, units: np.ndarray) -> Workshop:
         """The same, with neurons of one size when each unknown counts in its unit."""
         other = self.at(self.values)
         other.emphasis = self._tensor(units.min() / units)
         return other
 
-    def around(self, points: np.ndarray) -> "Workshop":
+    def around(self, points: np.ndarray) -> Workshop:
         """The same, on another domain."""
         other = Workshop(self.operator, points, self.values, self.device)
         other._classes, other.emphasis = self._classes, self.emphasis

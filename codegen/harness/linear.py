@@ -32,7 +32,7 @@ class Spectrum:
     """The smallest ratio of noise to amplitude that the factorisation resolves."""
 
     @classmethod
-    def of(cls, matrix: np.ndarray, values: np.ndarray, rows: int | None = None) -> "Spectrum":
+    def of(cls, matrix: np.ndarray, values: np.ndarray, rows: int | None = None) -> Spectrum:
         """By SVD, to rounding error. `rows` counts the original rows, if these are a `triangle` of them."""
         rows = rows or len(values)
         if len(values) > 1.2 * matrix.shape[1] + 1:
@@ -43,7 +43,7 @@ class Spectrum:
         return cls(singular, right.conj().T, projections, float(remainder), rows, ROUNDING * _largest(singular))
 
     @classmethod
-    def rough(cls, matrix: np.ndarray, values: np.ndarray) -> "Spectrum":
+    def rough(cls, matrix: np.ndarray, values: np.ndarray) -> Spectrum:
         """From the smaller Gram matrix: several times faster, but blind below `GRAM_ROUNDING`."""
         if matrix.shape[0] > matrix.shape[1]:
             adjoint = matrix.conj().T
@@ -55,18 +55,18 @@ class Spectrum:
         return cls(singular, directions, projections, remainder, len(values), GRAM_ROUNDING * _largest(singular))
 
     @classmethod
-    def of_gram(cls, gram: np.ndarray, moments: np.ndarray, energy: float, rows: int) -> "Spectrum":
+    def of_gram(cls, gram: np.ndarray, moments: np.ndarray, energy: float, rows: int) -> Spectrum:
         """From AᴴA, Aᴴy and yᴴy."""
         singular, directions = _eigen(gram)
         projections = directions.conj().T @ moments / singular
         remainder = max(energy - np.vdot(projections, projections).real, GRAM_ROUNDING**2 * energy)
         return cls(singular, directions, projections, remainder, rows, GRAM_ROUNDING * _largest(singular))
 
-    def at(self, ratio: float, noise: float | None = None) -> "Posterior":
+    def at(self, ratio: float, noise: float | None = None) -> Posterior:
         """The posterior when the noise is `ratio` times the amplitudes' deviation."""
         return Posterior(self, max(ratio, self.floor), noise)
 
-    def best(self, noise: float | None = None) -> "Posterior":
+    def best(self, noise: float | None = None) -> Posterior:
         """The posterior of the highest evidence. The noise level is estimated, unless it is given."""
         ratios = np.geomspace(self.floor, 1e3 * _largest(self.singular), 64)
         peak = int(np.argmax(self.evidence(ratios, noise)))

@@ -95,7 +95,7 @@ def as_points(points: Any, coords: Sequence[str]) -> np.ndarray:
         return np.column_stack([table[name] for name in coords])
     try:
         array = np.asarray(points.detach().cpu() if isinstance(points, torch.Tensor) else points, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Error(f"points must be real numbers, in columns {', '.join(coords)}") from None
     if array.ndim < 2 and (len(coords) == 1 or array.size in (0, len(coords))):
         array = array.reshape(-1, len(coords))

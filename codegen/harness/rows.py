@@ -7,7 +7,7 @@ import numpy as np
 
 from derive.operator import Orders
 
-Jets = Callable[[np.ndarray, Orders], np.ndarray]
+type Jets = Callable[[np.ndarray, Orders], np.ndarray]
 """Evaluates one derivative of some fields: points (n, coords) -> (n, fields, unknowns)."""
 
 
@@ -23,7 +23,7 @@ class Probe:
         parts = (np.reshape(c, (-1, 1)) * derivatives[orders][:, :, k] for (k, orders), c in self.terms.items())
         return sum(parts, next(parts))
 
-    def take(self, index: np.ndarray | slice) -> "Probe":
+    def take(self, index: np.ndarray | slice) -> Probe:
         terms = {key: c[index] if isinstance(c, np.ndarray) else c for key, c in self.terms.items()}
         return Probe(self.points[index], terms)
 
@@ -50,7 +50,7 @@ class Rows:
         first, *others = (probe.apply(jets) for probe in self.probes)
         return sum(others, first)
 
-    def take(self, index: np.ndarray | slice) -> "Rows":
+    def take(self, index: np.ndarray | slice) -> Rows:
         weights = self.weights[index] if isinstance(self.weights, np.ndarray) else self.weights
         probes = tuple(probe.take(index) for probe in self.probes)
         return replace(self, probes=probes, values=self.values[index], weights=weights)

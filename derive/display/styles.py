@@ -22,7 +22,7 @@ class Line(NamedTuple):
     is_prose: bool = False
 
 
-Sections = Mapping[str, Sequence[Line]]
+type Sections = Mapping[str, Sequence[Line]]
 
 
 class Plain:

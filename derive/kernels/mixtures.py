@@ -12,10 +12,10 @@ from sympy import Expr, Matrix, S, Symbol
 from derive.errors import Error
 from derive.exponential_sums import without_exponentials
 
-Law = Literal["normal", "uniform"]
+type Law = Literal["normal", "uniform"]
 """Standard normal, or uniform between -1 and 1."""
 
-Pair = tuple[Expr, Expr]
+type Pair = tuple[Expr, Expr]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from derive.syntax.names import CARTESIAN
 
 MOST_WEIGHTS = 32
 
-Groups = dict[tuple[str, ...], Any]
+type Groups = dict[tuple[str, ...], Any]
 """Priors as they were given, by the names of the weights that share each."""
 
 

@@ -13,7 +13,7 @@ from derive.kernels.neuron import Neuron, read_neuron
 from derive.operator import primed, symbol
 
 SECONDS = 10
-Limit = tuple[Symbol, Expr, Expr]
+type Limit = tuple[Symbol, Expr, Expr]
 
 
 def kernel_of(
@@ -38,7 +38,7 @@ def neuron_kernel(neuron: Neuron) -> Expr | sympy.Matrix:
     try:
         with time_limit(SECONDS):
             kernel = products.applyfunc(lambda product: _closed_form(product, neuron))
-    except (NoClosedForm, OutOfTime):
+    except NoClosedForm, OutOfTime:
         kernel = products.applyfunc(lambda product: _integral(product, neuron.priors))
     return kernel if len(kernel) > 1 else kernel[0]
 

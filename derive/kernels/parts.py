@@ -23,7 +23,7 @@ class KernelParts:
     mixtures: tuple[Mixture, ...]
 
     @classmethod
-    def of(cls, kernel: Expr | Matrix, coords: Sequence[str]) -> "KernelParts":
+    def of(cls, kernel: Expr | Matrix, coords: Sequence[str]) -> KernelParts:
         first, second = tuple(map(symbol, coords)), tuple(map(primed, coords))
         closed, mixtures = split_kernel(Matrix(kernel) if kernel.is_Matrix else Matrix([kernel]), first, second)
         smooth = (replace(m, left=m.left.applyfunc(one_sided), right=m.right.applyfunc(one_sided)) for m in mixtures)
@@ -36,7 +36,7 @@ class KernelParts:
         )
         return tuple(sorted(used - {*self.first, *self.second}, key=str))
 
-    def under(self, left: Equation, right: Equation) -> "KernelParts":
+    def under(self, left: Equation, right: Equation) -> KernelParts:
         """The scalar kernel of one functional at the first point with another at the second."""
         closed = applied(right, applied(left, self.closed, self.first).T, self.second)
         mixtures = (

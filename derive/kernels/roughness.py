@@ -61,7 +61,7 @@ def _difference_variance(
     nodes = [(weight, moved(shifts)) for shifts, weight in stencil(orders)]
     try:
         total = mpmath.fsum(a * b * kernel(*here, *there) for a, here in nodes for b, there in nodes)
-    except (ZeroDivisionError, ValueError):
+    except ZeroDivisionError, ValueError:
         return mpmath.inf
     return abs(total) / mpmath.fprod(mpmath.mpf(h) ** (2 * n) for h, n in zip(steps, orders, strict=True))
 
@@ -84,7 +84,7 @@ def _vanishes_on(jump: Expr, level: Expr, variable: Symbol) -> bool:
     values = {name: sympy.Rational(generator.randint(100, 900), 1009) for name in others}
     try:
         root = sympy.nsolve(level.xreplace(values), variable, 0.5, prec=40)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         return True  # The kink is not reached.
     here, beside = (abs(jump.xreplace(values | {variable: root + shift}).evalf(40)) for shift in (0, 0.01))
     return bool(here <= 1e-20 * beside)

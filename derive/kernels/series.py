@@ -49,7 +49,7 @@ def taylor(closed: Expr, r: Symbol) -> Series | None:
     count = SERIES_TERMS if rate else DIAGONAL_TERMS
     try:
         coefficients = _coefficients(_near_zero(closed, r), r, count)
-    except (NotImplementedError, ValueError, sympy.PoleError):
+    except NotImplementedError, ValueError, sympy.PoleError:
         return None
     return Series(closed, r, coefficients, rate)
 

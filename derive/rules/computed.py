@@ -103,6 +103,6 @@ def _coefficient_table(operator: Operator, coefficients: Callable, points: np.nd
     try:
         for place, value in zip(places, coefficients(points), strict=True):
             table[:, *place] = value if operator.is_complex else np.where(np.imag(value) == 0, np.real(value), np.nan)
-    except (NameError, TypeError):
+    except NameError, TypeError:
         raise Declined("a coefficient holds a function that SciPy cannot evaluate") from None
     return table

@@ -45,4 +45,4 @@ class Request:
     """The text of the ridge activation h(s), if the user chose one."""
 
 
-Rule = Callable[[Request], Proposal]
+type Rule = Callable[[Request], Proposal]

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from derive.syntax.nodes import Node
 
-Owner = Callable[[Node], str | None]
+type Owner = Callable[[Node], str | None]
 """The candidate unknown that a name belongs to, if any: u for u_xx."""
 
 

@@ -17,7 +17,7 @@ from derive.syntax.places import Mistake, pointing_into, reading, shortened
 from derive.syntax.scope import Scope
 from derive.syntax.tree import statements
 
-Params = Mapping[str, Any] | None
+type Params = Mapping[str, Any] | None
 _UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
 _LARGEST = 10**limits.DIGITS
 

@@ -90,7 +90,7 @@ def call(name: str, arguments: Sequence[Expr]) -> Expr:
         return FUNCTIONS[name](*arguments)
     except Mistake:
         raise
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Mistake(f"{name} cannot take the arguments in `{{}}`; it takes those of SymPy's function") from None
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import sympy
 from sympy import Expr
@@ -11,7 +10,7 @@ from derive.operator import symbol
 from derive.syntax import functions, limits
 from derive.syntax.places import Mistake, Place
 
-Key = tuple[str, tuple[str, ...]]
+type Key = tuple[str, tuple[str, ...]]
 """An unknown, and the coordinates along which it is differentiated, sorted."""
 
 OPERAND = "?"
@@ -26,7 +25,7 @@ class Linear:
     rest: Expr = sympy.S.Zero
 
     @classmethod
-    def derivative(cls, unknown: str, along: Iterable[str] = ()) -> "Linear":
+    def derivative(cls, unknown: str, along: Iterable[str] = ()) -> Linear:
         return cls({_key(unknown, along): sympy.S.One})
 
     @property
@@ -34,8 +33,8 @@ class Linear:
         return any(unknown == OPERAND for unknown, _ in self.terms)
 
 
-Scalar: TypeAlias = Expr | Linear
-Value: TypeAlias = Scalar | tuple["Value", ...]
+type Scalar = Expr | Linear
+type Value = Scalar | tuple["Value", ...]
 
 
 class Nonlinear(Mistake):

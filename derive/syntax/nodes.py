@@ -29,7 +29,7 @@ class Node:
     start: int
     end: int
     text: str = ""
-    children: tuple["Node", ...] = ()
+    children: tuple[Node, ...] = ()
     joint: str = ""
     arguments: tuple[str, ...] = ()
     is_bold: bool = False
@@ -40,23 +40,23 @@ class Node:
         if self.depth > 3 * limits.NESTING:  # a bracket holds a sum of products
             raise Mistake(f"the expression is nested more than {limits.NESTING} deep; flatten it", self)
 
-    def joined(self, joint: str) -> "Node":
+    def joined(self, joint: str) -> Node:
         return self if joint == self.joint else replace(self, joint=joint)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         pending = [self]
         while pending:
             yield (node := pending.pop())
             pending += reversed(node.children)
 
     @property
-    def bare(self) -> "Node":
+    def bare(self) -> Node:
         """Without the brackets around it."""
         is_wrapped = self.kind == "group" and len(self.children) == 1
         return self.children[0].bare if is_wrapped else self
 
     @property
-    def factors(self) -> tuple["Node", ...]:
+    def factors(self) -> tuple[Node, ...]:
         return self.children if self.kind == "product" else (self.joined(""),)
 
 

@@ -49,7 +49,7 @@ def reading(text: str) -> Iterator[None]:
         try:
             with time_limit(limits.SECONDS):
                 yield
-        except (OutOfTime, RecursionError, OverflowError, NoConvergence):
+        except OutOfTime, RecursionError, OverflowError, NoConvergence:
             raise Mistake("`{}` is too large to work out; lower its powers and orders, or simplify it") from None
 
 

@@ -15,7 +15,7 @@ from derive.syntax.nodes import JUXTAPOSED, Node, product_of, spanning
 from derive.syntax.places import Mistake
 from derive.syntax.scope import Scope
 
-Evaluate = Callable[[Node], Value]
+type Evaluate = Callable[[Node], Value]
 _USUALLY_FUNCTIONS = {"f", "F", "H", "delta", "Gamma", "Theta", "J", "Y", "Ai", "Bi"}
 
 

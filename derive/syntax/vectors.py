@@ -14,7 +14,7 @@ from derive.syntax.nodes import Node
 from derive.syntax.places import Mistake
 from derive.syntax.scope import CONSTANTS, Scope
 
-Reading = tuple[list[Value], Scope]
+type Reading = tuple[list[Value], Scope]
 """Left minus right of each equation, and the scope with its vectors."""
 
 _MOST_TRIALS = 200

@@ -39,7 +39,7 @@ def random_kernel(generator, depth):
 def is_inside(conditions, *arguments):
     try:
         return bool(conditions(*map(float, arguments)))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return False
 
 

@@ -23,7 +23,7 @@ def fit_stokes(measured, mu, length):
 
 def test_unknowns_fourteen_orders_of_magnitude_apart_are_all_fitted():
     fit, fresh, meant = fit_stokes("uvp", 1e11, 1e-3)
-    assert max(map(relative_error, fit.predict(fresh).T, meant.T)) < 1e-9
+    assert max(map(relative_error, fit.predict(fresh).T, meant.T, strict=True)) < 1e-9
 
 
 @pytest.mark.parametrize(("mu", "length"), [(1, 1), (1e11, 1e-3)])

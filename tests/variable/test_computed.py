@@ -54,7 +54,7 @@ def test_the_basis_holds_a_known_solution(equation, span, count, solution):
     if solution:
         meant = np.stack([evaluate(read_expression(s), derivation.operator, points[:, None]) for s in solution], 1)
         found = (matrix @ np.linalg.lstsq(matrix, meant.ravel())[0]).reshape(meant.shape)
-        assert max(map(relative_error, found.T, meant.T)) < 1e-10
+        assert max(map(relative_error, found.T, meant.T, strict=True)) < 1e-10
 
 
 def test_it_is_numerical_and_needs_an_interval():

@@ -78,7 +78,7 @@ def diagnose(
     output.say("\n".join([*ranking.omissions, advice]))
 
 
-def _draw(ranking: "Ranking", path: Path) -> None:
+def _draw(ranking: Ranking, path: Path) -> None:
     from codegen.diagnostics.plots import plot_spectra
     from codegen.harness.plots.figures import save_figure
 
@@ -86,7 +86,7 @@ def _draw(ranking: "Ranking", path: Path) -> None:
     output.remark(f"wrote {path}")
 
 
-def _record(entry: "Entry") -> dict[str, Any]:
+def _record(entry: Entry) -> dict[str, Any]:
     from codegen.diagnostics.advice import WANTED
 
     diagnosis = entry.diagnosis

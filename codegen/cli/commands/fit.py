@@ -20,7 +20,7 @@ Learn = Annotated[
     list[str] | None,
     typer.Option("--learn", metavar="NAME[=LOW:HIGH]", help="Find a parameter from the data, within optional bounds."),
 ]
-Bounds = dict[str, tuple[float | None, float | None]]
+type Bounds = dict[str, tuple[float | None, float | None]]
 
 
 def fit(

@@ -74,7 +74,7 @@ def kernel(
         output.remark(f"wrote {destination}")
 
 
-def _errors_by_width(neuron: "Neuron", found: Any) -> dict[int, float]:
+def _errors_by_width(neuron: Neuron, found: Any) -> dict[int, float]:
     from codegen.diagnostics.widths import errors_by_width
 
     return errors_by_width(neuron, found)

@@ -16,7 +16,7 @@ from codegen.harness.fitting.validation import find_tracks, validated
 from codegen.harness.linear import Posterior
 from derive import Derivation, Error
 
-Progress = Callable[[str, float], None]
+type Progress = Callable[[str, float], None]
 
 DECISIVE = 10.0
 """A difference in log evidence that leaves no doubt."""

@@ -15,7 +15,7 @@ DEEPEST = 36.0
 """A taper of e^-36 reaches rounding error."""
 _STEP = 1.35
 
-Move = Callable[[Design], Design]
+type Move = Callable[[Design], Design]
 
 
 def moves(design: Design, extent: np.ndarray) -> Iterator[Move]:

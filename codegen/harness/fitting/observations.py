@@ -54,11 +54,11 @@ class Observations:
     def rows(self) -> list[Rows]:
         return [self._rows_of(k) for k in range(len(self.columns))]
 
-    def take(self, index: np.ndarray | slice) -> "Observations":
+    def take(self, index: np.ndarray | slice) -> Observations:
         stated = None if self.stated is None else self.stated[index]
         return replace(self, points=self.points[index], values=self.values[index], stated=stated)
 
-    def first(self, rows: int) -> "Observations":
+    def first(self, rows: int) -> Observations:
         """As many of the first points as give so many rows."""
         return self.take(slice(np.searchsorted(np.cumsum(self.present[:rows].sum(1)), rows) + 1))
 
@@ -149,7 +149,7 @@ def _stated_noise(
         raise Error(f"give the noise level for all of {', '.join(names)}, or for none; {odd[0]} does not match")
     try:
         stated = np.column_stack([np.broadcast_to(np.asarray(given[name], float), len(present)) for name in names])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Error("a noise level is one positive number, or one for each row") from None
     if len(bad := np.argwhere(present & ~((stated > 0) & np.isfinite(stated)))):
         raise Error(f"the noise level of {names[bad[0, 1]]} must be positive, but is not in data row {bad[0, 0] + 1}")

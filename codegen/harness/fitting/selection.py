@@ -26,7 +26,7 @@ _NOISELESS = 1e-4
 _CHANCE = 3.0
 """A smaller gain in log evidence may be luck in the draws."""
 
-Judge = Callable[[Trial], Trial]
+type Judge = Callable[[Trial], Trial]
 
 
 def select(

@@ -13,7 +13,7 @@ from codegen.harness.fitting.observations import Observations
 from codegen.harness.linear import Posterior, Spectrum
 from derive import Family
 
-Fixed = Sequence[tuple[Block, np.ndarray]]
+type Fixed = Sequence[tuple[Block, np.ndarray]]
 """Blocks that carry the source term, with their amplitudes."""
 
 _UNSEEN = 1e-11
@@ -57,7 +57,7 @@ class Task:
     def fixed(self) -> Fixed:
         return self.forcing(self.workshop)
 
-    def at(self, values: Mapping[str, float]) -> "Task":
+    def at(self, values: Mapping[str, float]) -> Task:
         return replace(self, workshop=self.workshop.at(values))
 
     def targets(self, observations: Observations) -> np.ndarray:

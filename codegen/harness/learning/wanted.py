@@ -54,7 +54,7 @@ def _bounds(name: str, ends: Any) -> tuple[float, float]:
     try:
         low, high = (None, None) if ends is None else ends
         low, high = -np.inf if low is None else float(low), np.inf if high is None else float(high)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Error(f"the bounds of {name} are two numbers, (low, high), not {ends!r}") from None
     if not low < high:
         raise Error(f"the bounds of {name} must rise, but run from {low:g} to {high:g}")

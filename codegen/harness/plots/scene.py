@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-Evaluate = Callable[[np.ndarray], np.ndarray]
+type Evaluate = Callable[[np.ndarray], np.ndarray]
 """Points (n, coords) -> values (n, unknowns)."""
 
 _MOST_SAMPLES = 6000

@@ -128,7 +128,7 @@ class Segment(Line):
     normal: np.ndarray
 
     @classmethod
-    def interval(cls, axis: int, low: float, high: float) -> "Segment":
+    def interval(cls, axis: int, low: float, high: float) -> Segment:
         return cls((axis,), np.array([low]), np.array([high]), np.zeros(1))
 
     @property

@@ -25,7 +25,7 @@ class Nodes:
         return len(self.weights)
 
     @classmethod
-    def joined(cls, parts: Iterable["Nodes"]) -> "Nodes":
+    def joined(cls, parts: Iterable[Nodes]) -> Nodes:
         return cls(*map(np.concatenate, zip(*((p.points, p.weights, p.normals) for p in parts), strict=True)))
 
 
@@ -46,7 +46,7 @@ class Mesh:
     least: int = 2
     foci: tuple[Focus, ...] = ()
 
-    def along(self, axes: Sequence[int]) -> "Mesh":
+    def along(self, axes: Sequence[int]) -> Mesh:
         index = list(axes)
         return Mesh(self.density[index], self.least, tuple(replace(f, point=f.point[index]) for f in self.foci))
 

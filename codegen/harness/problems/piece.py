@@ -27,7 +27,7 @@ class Piece:
         """The curve along which a piece of one dimension runs."""
         return next((cell for cell in self.cells if isinstance(cell, Line)), None) if self.dimension == 1 else None
 
-    def times(self, cells: tuple[Cell, ...]) -> "Piece":
+    def times(self, cells: tuple[Cell, ...]) -> Piece:
         return replace(self, cells=self.cells + cells)
 
     def rule(self, mesh: Mesh) -> Nodes:

@@ -42,7 +42,7 @@ class Problem:
         conditions = [condition.rows(condition.rule(mesh)) for condition in self.conditions]
         return self.interior_rows(self.domain.interior.rule(mesh)), conditions
 
-    def with_values(self, values: Mapping[str, Expr]) -> "Problem":
+    def with_values(self, values: Mapping[str, Expr]) -> Problem:
         substitutions = {symbol(name): value for name, value in values.items()}
         conditions = tuple(replace(c, equation=c.equation.substitute(substitutions)) for c in self.conditions)
         learn = {name: guess for name, guess in self.learn.items() if name not in values}

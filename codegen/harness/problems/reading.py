@@ -15,7 +15,7 @@ from derive.operator import Operator
 from derive.syntax import parse, read_expression
 from derive.syntax.names import in_customary_order
 
-ProblemSource = str | os.PathLike[str] | Mapping[str, Any] | Problem
+type ProblemSource = str | os.PathLike[str] | Mapping[str, Any] | Problem
 MAX_CONDITIONS = 500
 
 

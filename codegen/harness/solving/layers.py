@@ -21,11 +21,11 @@ class Layer:
     """(draws, weights). A family with a root repeats each draw once for every root."""
 
     @classmethod
-    def of(cls, family: Family, weights: np.ndarray) -> "Layer":
+    def of(cls, family: Family, weights: np.ndarray) -> Layer:
         return cls(family, weights.repeat(family.roots_per_draw, axis=0))
 
     @classmethod
-    def whole(cls, family: Family) -> "Layer":
+    def whole(cls, family: Family) -> Layer:
         return cls.of(family, np.empty((1, 0)))
 
     @property
@@ -44,7 +44,7 @@ class Layer:
             symbols.append(family.root.symbol)
         return np.column_stack([evaluate(rate, symbols, table) for rate in family.rates or ()])
 
-    def keeping(self, draws: np.ndarray) -> "Layer":
+    def keeping(self, draws: np.ndarray) -> Layer:
         """Only some draws, by index, with all the roots of each."""
         degree = self.family.roots_per_draw
         return Layer.of(self.family, self.weights[::degree][np.unique(draws // degree)])

@@ -40,7 +40,7 @@ class Misfit:
         return float(np.linalg.norm(self.weighted))
 
 
-Strategy = Generator[Layout, Misfit, None]
+Strategy = Generator[Layout, Misfit]
 """Ever wider layouts. It is sent the misfit of each, and may use that to place the next."""
 
 

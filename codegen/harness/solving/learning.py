@@ -31,7 +31,7 @@ _SCAN_GOAL, _SEARCH_GOAL = 1e-2, 1e-9
 _STEP = 1e-5
 _MOST_STEPS = 25
 
-Misses = Callable[[np.ndarray, float], np.ndarray]
+type Misses = Callable[[np.ndarray, float], np.ndarray]
 
 
 def learnt(problem: Problem, observations: Observations, seed: int, device: Any) -> Answer:

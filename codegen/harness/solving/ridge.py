@@ -21,7 +21,7 @@ class Ridge:
     amplitudes: np.ndarray
 
     @classmethod
-    def solve(cls, matrix: np.ndarray, values: np.ndarray, norms: np.ndarray) -> "Ridge":
+    def solve(cls, matrix: np.ndarray, values: np.ndarray, norms: np.ndarray) -> Ridge:
         count = matrix.shape[1]
         joined = np.zeros((max(len(matrix), count + 1), count + 1), np.result_type(matrix, values), order="F")
         np.divide(matrix, norms, out=joined[: len(matrix), :count])

@@ -18,7 +18,7 @@ class Scales:
     """Of each unknown, relative to the others."""
 
     @classmethod
-    def of(cls, operator: Operator, points: np.ndarray, extent: np.ndarray) -> "Scales":
+    def of(cls, operator: Operator, points: np.ndarray, extent: np.ndarray) -> Scales:
         """Both balance the terms of the equations, with their coefficients taken at `points`."""
         strengths = [{term: _strength(term, operator, points) for term in row.terms} for row in operator.rows]
         sizes = _balanced_sizes(strengths, extent / 2, len(operator.unknowns))

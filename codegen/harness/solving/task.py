@@ -33,7 +33,7 @@ class Task:
     workshop: Workshop
 
     @classmethod
-    def of(cls, problem: Problem, seed: int, device: Any = None) -> "Task":
+    def of(cls, problem: Problem, seed: int, device: Any = None) -> Task:
         domain = problem.domain
         shares = np.random.default_rng(0).uniform(-0.25, 1.25, (_WATCHED_POINTS, len(domain.coords))).clip(0, 1)
         if domain.section:
@@ -44,7 +44,7 @@ class Task:
         return cls(problem, seed, Workshop(problem.operator, points, device=device))
 
     @classmethod
-    def on(cls, workshop: Workshop, seed: int) -> "Task":
+    def on(cls, workshop: Workshop, seed: int) -> Task:
         """The equation alone, on the box of a workshop's points and with the values of its parameters."""
         operator = workshop.operator.with_values({name: read_number(v) for name, v in workshop.values.items()})
         low, high = workshop.points.min(axis=0), workshop.points.max(axis=0)

@@ -16,7 +16,7 @@ from derive.priors import Normal, Uniform
 
 __all__ = ["NoClosedForm", "average"]
 
-Stage = Callable[[Expr], Expr]
+type Stage = Callable[[Expr], Expr]
 
 
 def average(expression: Expr, priors: Mapping[tuple[Symbol, ...], Distribution]) -> Expr:

@@ -8,7 +8,7 @@ from sympy import Expr, Matrix, S, pi, sqrt
 from derive.errors import Error
 from derive.kernels.averages.terms import NoClosedForm
 
-Powers = tuple[int, ...]
+type Powers = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Gaussian:
     covariance: Matrix
     _known: dict[tuple[Powers, tuple[int, ...]], Expr] = field(default_factory=dict)
 
-    def tilted(self, slope: Matrix, curvature: Matrix) -> tuple[Expr, "Gaussian"]:
+    def tilted(self, slope: Matrix, curvature: Matrix) -> tuple[Expr, Gaussian]:
         """For t = exp(slope.u - u.curvature.u / 2) and a zero mean: E[t], and the law whose density has t in it."""
         if curvature.is_zero_matrix:
             mean = self.covariance * slope
@@ -67,7 +67,7 @@ class Gaussian:
         variance = self.covariance[j, j]
         return sympy.exp(-(self.mean[j] ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
 
-    def _given_zero(self, j: int) -> "Gaussian":
+    def _given_zero(self, j: int) -> Gaussian:
         gain = self.covariance.col(j) / self.covariance[j, j]
         covariance = (self.covariance - gain * self.covariance.row(j)).applyfunc(sympy.factor)
         return Gaussian(self.mean - gain * self.mean[j], covariance)

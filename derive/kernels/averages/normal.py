@@ -14,7 +14,7 @@ from derive.kernels.averages.gaussian import Gaussian
 from derive.kernels.averages.terms import NoClosedForm, Term, affine, coefficients, terms_of
 from derive.priors import Normal
 
-Slopes = tuple[Expr, ...]
+type Slopes = tuple[Expr, ...]
 
 
 def normal_average(expression: Expr, priors: Mapping[Symbol, Normal]) -> Expr:
@@ -39,7 +39,7 @@ def standard_average(
     return forms.concrete(size * (_by_function(moments) if signs else moments))
 
 
-def _tilted(exponent: Expr, forms: "_Forms") -> tuple[Expr, Gaussian]:
+def _tilted(exponent: Expr, forms: _Forms) -> tuple[Expr, Gaussian]:
     """E[exp(exponent)], and the law of the forms once that factor is taken into their density."""
     variables = forms.variables
     constant = coefficients(exponent, variables, most=2).get((0,) * len(variables), S.Zero)

@@ -25,7 +25,9 @@ def _term_average(term: Term, weights: Sequence[Symbol]) -> Expr:
     if curvature and not (len(squares) == len(curvature) == len(weights) and len(set(squares)) == 1):
         return _ridge_average(term, weights)
     # What is left of the curvature is a multiple of n.n, which is 1.
-    linear = (c * sympy.prod(map(pow, weights, powers)) for powers, c in table.items() if powers not in curvature)
+    linear = (
+        c * sympy.prod(map(pow, weights, powers, strict=True)) for powers, c in table.items() if powers not in curvature
+    )
     return wave_average(replace(term, exponent=sympy.Add(*linear, *squares[:1])), weights, len(weights))
 
 

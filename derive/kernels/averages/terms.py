@@ -26,7 +26,7 @@ class Term:
     exponent: Expr = S.Zero
     steps: tuple[Expr, ...] = ()
 
-    def __mul__(self, other: "Term") -> "Term":
+    def __mul__(self, other: Term) -> Term:
         steps = (*self.steps, *other.steps)
         squared = {step for step in steps if isinstance(step, sympy.sign) and steps.count(step) == 2}
         kept = sympy.ordered(step for step in steps if step not in squared)

@@ -27,7 +27,7 @@ class Mercer:
     priors: dict[str, str]
 
     @classmethod
-    def of(cls, features: Sequence[Feature], pair: Pair, is_real: bool, taken: Iterable[str]) -> "Mercer":
+    def of(cls, features: Sequence[Feature], pair: Pair, is_real: bool, taken: Iterable[str]) -> Mercer:
         """A real kernel gets real functions, with a random phase in place of each complex exponential."""
         phase = Draw((sympy.Dummy("b", real=True),), "uniform", (sympy.S.Zero, 2 * sympy.pi))
         features = _without_conjugates(features, pair) if is_real else features

@@ -16,7 +16,7 @@ from derive.proof.regions.points import Pair, conjugate, is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
 
-Entry = Callable[[Core, Matrix, Region], tuple[Atom, Matrix]]
+type Entry = Callable[[Core, Matrix, Region], tuple[Atom, Matrix]]
 """From a core and its matrix, an atom and the matrix that multiplies its kernel."""
 
 _HALF = sympy.S.Half

@@ -20,7 +20,7 @@ def combinations(ring: Ring, given: list[Element], targets: list[Element], pair:
     varies = cache(lambda index: pair.varies(ring.generators[index].expression))
     rows = {
         tuple(sorted((columns[tag], ring.expression(c)) for tag, c in row.collected(is_tag).items()))
-        for remainder in ring.remainders(Element.sum(map(Element.__mul__, tags, (*given, *targets))))
+        for remainder in ring.remainders(Element.sum(map(Element.__mul__, tags, (*given, *targets), strict=True)))
         for row in remainder.collected(varies).values()
     }
     system = DomainMatrix.from_dict_sympy(len(rows), len(tags), dict(enumerate(map(dict, rows))))
@@ -33,7 +33,7 @@ def combinations(ring: Ring, given: list[Element], targets: list[Element], pair:
     made = (
         Element.sum(ring.read(c) * g for c, g in zip(solution[:, k], given, strict=True)) for k in range(len(targets))
     )
-    return solution if all(map(ring.vanishes, map(Element.__sub__, made, targets))) else None
+    return solution if all(map(ring.vanishes, map(Element.__sub__, made, targets, strict=True))) else None
 
 
 def partial_fractions(kernel: Matrix, pair: Pair) -> Expr | None:

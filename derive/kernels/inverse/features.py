@@ -19,15 +19,15 @@ class Draw:
     arguments: tuple[Expr, ...]
 
     @classmethod
-    def normal(cls, stem: str, std: Expr = sympy.S.One) -> "Draw":
+    def normal(cls, stem: str, std: Expr = sympy.S.One) -> Draw:
         return cls((sympy.Dummy(stem, real=True),), "normal", (sympy.S.Zero, std))
 
     @classmethod
-    def gamma(cls, shape: Expr) -> "Draw":
+    def gamma(cls, shape: Expr) -> Draw:
         return cls((sympy.Dummy("s", positive=True),), "gamma", (shape,))
 
     @classmethod
-    def direction(cls, dimension: int) -> "Draw":
+    def direction(cls, dimension: int) -> Draw:
         return cls(tuple(sympy.Dummy("n", real=True) for _ in range(dimension)), "sphere", (sympy.S.One,))
 
     @property
@@ -55,18 +55,18 @@ class Feature:
     field: Field
     atoms: tuple[Atom, ...] = ()
 
-    def times(self, atom: Atom) -> "Feature":
+    def times(self, atom: Atom) -> Feature:
         return replace(self, atoms=(atom, *self.atoms))
 
-    def with_image(self, x: Symbol, parity: int) -> "Feature":
+    def with_image(self, x: Symbol, parity: int) -> Feature:
         """(φ(x) ± φ(-x)) / sqrt(2)."""
         return replace(self._plus(sympy.Integer(parity), {x: -x}), weight=self.weight / 2)
 
-    def less_its_value(self, point: dict[Symbol, Expr], share: Expr) -> "Feature":
+    def less_its_value(self, point: dict[Symbol, Expr], share: Expr) -> Feature:
         """φ(x) - share * φ(point)."""
         return self._plus(-share, point)
 
-    def _plus(self, factor: Expr, moved: dict[Symbol, Expr]) -> "Feature":
+    def _plus(self, factor: Expr, moved: dict[Symbol, Expr]) -> Feature:
         exponent = sympy.Add(*(atom.exponent for atom in self.atoms))
         shift = sympy.exp(exponent.xreplace(moved) - exponent)
         return replace(self, field=tuple(entry + factor * entry.xreplace(moved) * shift for entry in self.field))

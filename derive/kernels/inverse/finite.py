@@ -1,7 +1,6 @@
 """Kernels of finite rank: an exact Hermitian matrix between functions of each point, and its decomposition."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
 
 import sympy
 from sympy import Expr, I, Matrix
@@ -11,8 +10,6 @@ from derive.kernels.inverse.separation import bilinear
 from derive.proof.regions.points import Pair, conjugate, is_real, real_and_imaginary
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
-
-Index = TypeVar("Index", bound=Hashable)
 
 
 def finite_features(kernel: Matrix, region: Region, shapes: bool = False) -> list[Feature]:
@@ -27,7 +24,7 @@ def finite_features(kernel: Matrix, region: Region, shapes: bool = False) -> lis
     return features
 
 
-def squares(
+def squares[Index: Hashable](
     matrix: dict[tuple[Index, Index], Expr], rescale: Callable[[dict[Index, Expr]], dict[Index, Expr]]
 ) -> list[tuple[Expr, dict[Index, Expr]]]:
     """(d, v) such that the matrix is the sum of d v v*, by Cholesky's method without roots.
@@ -52,7 +49,7 @@ def squares(
     return result
 
 
-def _nonzero(matrix: dict[tuple[Index, Index], Expr]) -> dict[tuple[Index, Index], Expr]:
+def _nonzero[Index: Hashable](matrix: dict[tuple[Index, Index], Expr]) -> dict[tuple[Index, Index], Expr]:
     return {place: _tidy(entry) for place, entry in matrix.items() if entry != 0 and not is_zero(entry)}
 
 

@@ -33,7 +33,7 @@ class Core:
         arguments = frozenset(sympy.expand(radial.args[1]) for radial in self.radials)
         return (self.exponent, arguments) if self.exponent or arguments else tuple(base for base, _ in self.powers)
 
-    def without_power(self, base: Expr) -> "Core":
+    def without_power(self, base: Expr) -> Core:
         return replace(self, powers=tuple(pair for pair in self.powers if pair[0] != base))
 
 

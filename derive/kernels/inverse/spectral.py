@@ -107,6 +107,6 @@ def _homogeneous(spectrum: Matrix, direction: Sequence[Symbol]) -> Matrix:
     top, norm = max(p.total_degree() for p in polynomials), sum(n**2 for n in direction)
 
     def raised(powers: tuple[int, ...]) -> Expr:
-        return sympy.prod(map(pow, direction, powers)) * norm ** ((top - sum(powers)) // 2)
+        return sympy.prod(map(pow, direction, powers, strict=True)) * norm ** ((top - sum(powers)) // 2)
 
     return Matrix(*spectrum.shape, [sympy.expand(sum(c * raised(m) for m, c in p.terms())) for p in polynomials])

@@ -11,7 +11,7 @@ from math import gcd, lcm
 Rational = int | Fraction
 Powers = frozenset[tuple[int, Rational]]
 """(generator, exponent) for exponentials, radicals and denominators."""
-Monomial = tuple[Powers, int]
+type Monomial = tuple[Powers, int]
 """Those powers, and the whole exponents of all other generators, packed into one integer so that they add at once."""
 
 NO_POWERS: Powers = frozenset()
@@ -35,20 +35,20 @@ class Element:
         self.terms = {monomial: c for monomial, c in terms.items() if c}
 
     @classmethod
-    def constant(cls, value: Rational) -> "Element":
+    def constant(cls, value: Rational) -> Element:
         return cls({(NO_POWERS, 0): simplest(value)})
 
     @classmethod
-    def variable(cls, generator: int) -> "Element":
+    def variable(cls, generator: int) -> Element:
         return cls({(NO_POWERS, packed(generator, 1)): 1})
 
     @classmethod
-    def power(cls, generator: int, exponent: Rational) -> "Element":
+    def power(cls, generator: int, exponent: Rational) -> Element:
         powers, sign = _collected([(generator, exponent)])
         return cls({(powers, 0): sign})
 
     @classmethod
-    def sum(cls, elements: Iterable["Element"]) -> "Element":
+    def sum(cls, elements: Iterable[Element]) -> Element:
         total: dict[Monomial, Rational] = {}
         for element in elements:
             for monomial, c in element.terms.items():
@@ -58,16 +58,16 @@ class Element:
     def __bool__(self) -> bool:
         return bool(self.terms)
 
-    def __add__(self, other: "Element") -> "Element":
+    def __add__(self, other: Element) -> Element:
         return Element.sum((self, other))
 
-    def __neg__(self) -> "Element":
+    def __neg__(self) -> Element:
         return self.scaled(-1)
 
-    def __sub__(self, other: "Element") -> "Element":
+    def __sub__(self, other: Element) -> Element:
         return self + -other
 
-    def __mul__(self, other: "Element") -> "Element":
+    def __mul__(self, other: Element) -> Element:
         total: dict[Monomial, Rational] = {}
         for (left_powers, left_whole), left in self.terms.items():
             for (right_powers, right_whole), right in other.terms.items():
@@ -79,7 +79,7 @@ class Element:
                 total[monomial] = total[monomial] + c if monomial in total else c
         return Element(total)
 
-    def __pow__(self, n: int) -> "Element":
+    def __pow__(self, n: int) -> Element:
         """Only a single term may have a negative power."""
         highest = max((abs(e) for _, whole in self.terms for _, e in unpacked(whole)), default=1)
         if abs(n) * highest > _LARGEST_EXPONENT:
@@ -95,7 +95,7 @@ class Element:
             result = result * self
         return result
 
-    def scaled(self, factor: Rational) -> "Element":
+    def scaled(self, factor: Rational) -> Element:
         return Element({monomial: simplest(c * factor) for monomial, c in self.terms.items()})
 
     def content(self) -> Fraction:
@@ -107,7 +107,7 @@ class Element:
         every_powers, every_whole = {powers for powers, _ in self.terms}, {whole for _, whole in self.terms}
         return {g for factors in (*every_powers, *map(unpacked, every_whole)) for g, _ in factors}
 
-    def coefficients(self, generator: int) -> dict[Rational, "Element"]:
+    def coefficients(self, generator: int) -> dict[Rational, Element]:
         """By the exponent of `generator`, what multiplies that power of it."""
         groups: dict[Rational, dict[Monomial, Rational]] = {}
         for (powers, whole), c in self.terms.items():
@@ -118,7 +118,7 @@ class Element:
             groups.setdefault(exponent, {})[powers, whole] = c
         return {exponent: Element(terms) for exponent, terms in groups.items()}
 
-    def collected(self, is_chosen: Callable[[int], bool]) -> dict[Monomial, "Element"]:
+    def collected(self, is_chosen: Callable[[int], bool]) -> dict[Monomial, Element]:
         """By monomial in the chosen generators, what multiplies it."""
         groups: dict[Monomial, dict[Monomial, Rational]] = {}
         for (powers, whole), c in self.terms.items():

@@ -9,7 +9,7 @@ from sympy import Expr, exp
 
 from derive.functions import hyperu
 
-Recurrence = Callable[..., Sequence[Expr]]
+type Recurrence = Callable[..., Sequence[Expr]]
 """From the parameters and the argument, (c, c_0, ..., c_m) such that c + sum of c_k f(parameters + k step) = 0."""
 
 _LADDERS: dict[type, tuple[tuple[int, ...], Recurrence]] = {
@@ -48,7 +48,7 @@ class Ladder:
     step: tuple[int, ...]
 
     @classmethod
-    def of(cls, function: Expr) -> "Ladder | None":
+    def of(cls, function: Expr) -> Ladder | None:
         if isinstance(function, sympy.hyper):
             parameters = (*sorted(function.ap, key=_shift_free_order), *sorted(function.bq, key=_shift_free_order))
             return cls((sympy.hyper, len(function.ap)), parameters, function.argument, (1,) * len(parameters))
@@ -58,7 +58,7 @@ class Ladder:
             return cls((type(function), 0), function.args[:-1], function.args[-1], _LADDERS[type(function)][0])
         return None
 
-    def height_of(self, other: "Ladder") -> int | None:
+    def height_of(self, other: Ladder) -> int | None:
         """The rung that has the parameters of `other`."""
         if other.kind != self.kind or other.step != self.step:
             return None

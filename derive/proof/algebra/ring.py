@@ -139,7 +139,9 @@ class Ring(ExponentialTower):
     def _application(self, e: Expr) -> Element:
         arguments, known = [self.read(argument) for argument in e.args], self._applied.setdefault(e.func, [])
         for others, element in known:
-            if len(others) == len(arguments) and all(map(self.vanishes, map(Element.__sub__, others, arguments))):
+            if len(others) == len(arguments) and all(
+                map(self.vanishes, map(Element.__sub__, others, arguments, strict=True))
+            ):
                 return element
             if e.func in PARITIES and self.vanishes(others[0] + arguments[0]):
                 return element.scaled(PARITIES[e.func])

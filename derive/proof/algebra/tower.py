@@ -199,5 +199,5 @@ def _is_algebraic_zero(number: Expr) -> bool:
     unknown = sympy.Dummy()
     try:
         return bool(sympy.minimal_polynomial(number, unknown) == unknown)
-    except (sympy.polys.polyerrors.BasePolynomialError, NotImplementedError):
+    except sympy.polys.polyerrors.BasePolynomialError, NotImplementedError:
         return False

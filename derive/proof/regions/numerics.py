@@ -15,7 +15,7 @@ from sympy import Expr, Rational, Symbol
 from derive.operator import Orders
 from derive.proof.regions.loci import KNOWN
 
-Point = Mapping[Symbol, Rational]
+type Point = Mapping[Symbol, Rational]
 Number = Any
 """An mpmath real or complex number."""
 
@@ -121,7 +121,7 @@ def generic(generator: random.Random, symbols: Sequence[Symbol], low: float, hig
 def stencil(orders: Orders) -> Iterator[tuple[Orders, int]]:
     """The shifts and the weights of a forward difference."""
     for shifts in product(*(range(n + 1) for n in orders)):
-        yield shifts, (-1) ** (sum(orders) - sum(shifts)) * prod(map(comb, orders, shifts))
+        yield shifts, (-1) ** (sum(orders) - sum(shifts)) * prod(map(comb, orders, shifts, strict=True))
 
 
 def as_sympy(value: Number) -> Expr:

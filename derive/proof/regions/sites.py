@@ -26,7 +26,7 @@ class Sites:
         self._others = [Locus(o.kind, pair.diagonal(o.where)) for o in self.loci if o not in self.diagonal_loci]
 
     @classmethod
-    def of(cls, operator: Operator, matrix: sympy.Matrix, symbols: set[Symbol]) -> "Sites":
+    def of(cls, operator: Operator, matrix: sympy.Matrix, symbols: set[Symbol]) -> Sites:
         """For a matrix in `basic_form` under an operator. Those of `symbols` that are no coordinates are parameters."""
         pair = Pair(operator.variables, operator.primed)
         parameters = sorted((symbols | set(operator.parameters)) - pair.symbols, key=str)

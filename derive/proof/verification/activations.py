@@ -80,7 +80,7 @@ class ActivationChecks:
             return None
         normal, order = [kink.diff(x) for x in self.operator.variables], self.operator.order
         leading = [term for term in self.operator.terms if sum(term.orders) == order]
-        principal = sum(term.coefficient * sympy.prod(map(pow, normal, term.orders)) for term in leading)
+        principal = sum(term.coefficient * sympy.prod(map(pow, normal, term.orders, strict=True)) for term in leading)
         if is_zero(principal) or self.sites.pair.varies(principal):
             return None
         quantity = f"the gap between the two branches of φ, which leaves a delta in O φ at {kink} = 0,"

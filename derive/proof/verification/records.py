@@ -151,7 +151,7 @@ def _obeys(claim: str, operator: Operator, texts: list[Any], roots: Mapping[str,
     """Every name reads as real, so each root is put back as a complex symbol."""
     unknown = {symbol(name): sympy.Dummy(name) for name in roots or {}}
     polynomials = (read_expression(text, names=operator.coords).xreplace(unknown) for text in (roots or {}).values())
-    modulo = list(map(Root, unknown.values(), polynomials))
+    modulo = list(map(Root, unknown.values(), polynomials, strict=True))
     if not texts or not all(root.polynomial.is_polynomial(root.symbol) for root in modulo):
         raise Error(f"a family has no neurons, or a root no polynomial, so {_NOT_A_PROOF}")
     for matrix in (_read(text, operator).xreplace(unknown) for text in texts):

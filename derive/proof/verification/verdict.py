@@ -13,7 +13,7 @@ from derive.operator import Operator
 from derive.proof.steps import Step
 from derive.syntax.printing import expression_text
 
-Status = Literal["proved", "refuted", "undecided"]
+type Status = Literal["proved", "refuted", "undecided"]
 
 _LONGEST_RESIDUAL = 400
 _MARKS = {True: "holds", False: "fails", None: "open"}

@@ -19,7 +19,7 @@ from derive.proof.verification.verdict import Check, Verdict
 from derive.syntax import parse, read_matrix
 from derive.syntax.printing import expression_text
 
-Kind = Literal["kernel", "activation"]
+type Kind = Literal["kernel", "activation"]
 Checks = KernelChecks | ActivationChecks
 
 TIME_LIMIT = 10.0

@@ -157,7 +157,7 @@ def _lowest_if_negative(gram: mpmath.matrix, tolerance: Number) -> Number | None
     margin = tolerance * mpmath.mnorm(gram, 1)
     try:
         mpmath.cholesky(gram + margin * mpmath.eye(gram.rows), tol=0)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         lowest = min(mpmath.eigh(gram, eigvals_only=True))
         return lowest if lowest < -margin else None
     return None

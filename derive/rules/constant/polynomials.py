@@ -50,7 +50,7 @@ def _null_vectors(operator: Operator, columns: list[tuple[int, Orders]]) -> list
     images: dict[tuple[int, Orders], dict[int, sympy.Expr]] = defaultdict(dict)
     for (k, row), (column, (unknown, powers)) in product(enumerate(operator.rows), enumerate(columns)):
         for term in row.terms:
-            if term.unknown == unknown and (factor := prod(map(perm, powers, term.orders))):
+            if term.unknown == unknown and (factor := prod(map(perm, powers, term.orders, strict=True))):
                 lowered = tuple(n - m for n, m in zip(powers, term.orders, strict=True))
                 images[k, lowered][column] = factor * term.coefficient
     return null_space(images.values(), len(columns)).tolist()
@@ -64,5 +64,5 @@ def _field(operator: Operator, columns: list[tuple[int, Orders]], vector: list[s
         if entry != 0:
             cleared = entry * common
             cleared = cleared if cleared.is_polynomial() else sympy.cancel(cleared)
-            entries[unknown] += cleared * sympy.prod(map(pow, operator.variables, powers))
+            entries[unknown] += cleared * sympy.prod(map(pow, operator.variables, powers, strict=True))
     return tuple(entries)

@@ -52,7 +52,9 @@ def ridge(operator: Operator, sheet: Family, shape: Expr | None = None) -> Famil
     if not _is_regular(shape, on_reals=is_real):
         return None
     bias = Weight(operator.fresh("b"), Normal(sympy.S.Zero, sympy.S.One))
-    neuron = shape.xreplace({ARGUMENT: sympy.Add(*map(sympy.Mul, directions, sheet.variables)) + bias.symbol})
+    neuron = shape.xreplace(
+        {ARGUMENT: sympy.Add(*map(sympy.Mul, directions, sheet.variables, strict=True)) + bias.symbol}
+    )
     return replace(
         sheet,
         name="ridges",

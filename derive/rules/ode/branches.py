@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, S, Symbol
 
-Powers = dict[Expr, Expr]
+type Powers = dict[Expr, Expr]
 """The exponent of each base. An exponential is a power of E."""
 
 _SIGNED = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.tanh, sympy.log)

@@ -7,7 +7,7 @@ import mpmath
 import sympy
 from sympy import Expr, Symbol
 
-Span = tuple[float, float]
+type Span = tuple[float, float]
 
 _GRID = 512
 _GOLDEN = (5**0.5 - 1) / 2

@@ -57,7 +57,7 @@ def action(variety: Variety, matrix: Matrix, degree: int) -> list[Vector]:
     empty = [(algebra.ring.zero,) * size] * len(matrix)
 
     def block(high: Orders, low: Orders) -> Matrix:
-        weight = math.prod(map(math.comb, high, low))
+        weight = math.prod(map(math.comb, high, low, strict=True))
         return [tuple(e and e * weight for e in row) for row in blocks[less(high, low)]] if weight else empty
 
     bands = (zip(*(block(high, low) for high in powers), strict=True) for low in powers)
@@ -65,7 +65,7 @@ def action(variety: Variety, matrix: Matrix, degree: int) -> list[Vector]:
 
 
 def less(high: Orders, low: Orders) -> Orders:
-    return tuple(map(sub, high, low))
+    return tuple(map(sub, high, low, strict=True))
 
 
 def _derivative(entry: PolyElement, orders: Orders) -> PolyElement:

@@ -52,7 +52,10 @@ def _jets(component: Component, vectors: Matrix, point: Point, order: int) -> np
     absent = np.zeros_like(waves[monomials[0]])
     leibniz = np.array(
         [
-            [math.prod(map(math.perm, high, low)) % prime * waves.get(less(high, low), absent) for high in monomials]
+            [
+                math.prod(map(math.perm, high, low, strict=True)) % prime * waves.get(less(high, low), absent)
+                for high in monomials
+            ]
             for low in component.powers
         ]
     )

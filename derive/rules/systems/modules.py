@@ -16,13 +16,13 @@ from typing import Any
 from derive.operator import Orders
 from derive.rules.systems.symbol import Algebra, Matrix, Vector
 
-Key = tuple[int, ...]
+type Key = tuple[int, ...]
 """(1, degree, the exponents reversed and negated, -position), which compare in graded reverse lexicographic order.
 
 A key that starts with 0 is a tag: it records how a vector was combined from the given ones.
 """
 
-Terms = dict[Key, Any]
+type Terms = dict[Key, Any]
 
 
 EFFORT = 60_000
@@ -179,17 +179,17 @@ def _key(block: int, orders: Orders, position: int) -> Key:
 
 
 def _step(start: Key, end: Key) -> Key:
-    return tuple(map(sub, end, start))
+    return tuple(map(sub, end, start, strict=True))
 
 
 def _shifted(terms: Terms, step: Key) -> Terms:
-    return {tuple(map(add, key, step)): value for key, value in terms.items()}
+    return {tuple(map(add, key, step, strict=True)): value for key, value in terms.items()}
 
 
 def _divides(divisor: Key, key: Key) -> bool:
-    return all(map(le, key[2:-1], divisor[2:-1]))
+    return all(map(le, key[2:-1], divisor[2:-1], strict=True))
 
 
 def _least_multiple(first: Key, second: Key) -> Key:
-    exponents = tuple(map(min, first[2:-1], second[2:-1]))
+    exponents = tuple(map(min, first[2:-1], second[2:-1], strict=True))
     return (1, -sum(exponents), *exponents, first[-1])

@@ -33,7 +33,7 @@ class Residues:
     def draw(self) -> int:
         return self._random.randrange(1, self.prime)
 
-    def with_zero(self, constant: int) -> "Residues":
+    def with_zero(self, constant: int) -> Residues:
         other = copy.copy(self)
         other.constants = [0 if k == constant else value for k, value in enumerate(self.constants)]
         return other
@@ -52,7 +52,9 @@ class Residues:
         """The coefficient of each monomial in the rates."""
         split, found = self.algebra.dimension, defaultdict[Orders, int](int)
         for monomial, number in polynomial.items():
-            found[monomial[:split]] += self.number(number) * math.prod(map(pow, self.constants, monomial[split:]))
+            found[monomial[:split]] += self.number(number) * math.prod(
+                map(pow, self.constants, monomial[split:], strict=True)
+            )
         return found
 
     def specialise(self, matrix: Matrix) -> tuple[Algebra, list[Vector]]:
@@ -64,10 +66,10 @@ class Residues:
         values = [*rates[:axis], 1, *rates[axis + 1 :]]
         found = [0] * (max(polynomial.degree(axis), 0) + 1)
         for orders, number in self.terms(polynomial).items():
-            found[-1 - orders[axis]] += number * math.prod(map(pow, values, orders))
+            found[-1 - orders[axis]] += number * math.prod(map(pow, values, orders, strict=True))
         return [value % self.prime for value in found]
 
-    def point(self, factor: PolyElement, zeros: Collection[int] = ()) -> "Point":
+    def point(self, factor: PolyElement, zeros: Collection[int] = ()) -> Point:
         """A general point of factor = 0 where the rates `zeros` vanish; of degree 0 if they leave only the origin."""
         axes = [axis for axis in range(self.algebra.dimension) if axis not in zeros]
         rates = [self.draw() if axis in axes else 0 for axis in range(self.algebra.dimension)]

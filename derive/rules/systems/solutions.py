@@ -73,8 +73,10 @@ class Solutions:
     def field(self, coefficients: Sequence[Expr], variables: Sequence[Symbol]) -> Field:
         """The polynomial field with these coefficients, which are ordered as in a multiplier."""
         size = len(self.operator.unknowns)
-        monomials = [sympy.prod(map(pow, variables, powers)) for powers in self.component.powers]
-        return tuple(sympy.Add(*map(sympy.Mul, monomials, coefficients[unknown::size])) for unknown in range(size))
+        monomials = [sympy.prod(map(pow, variables, powers, strict=True)) for powers in self.component.powers]
+        return tuple(
+            sympy.Add(*map(sympy.Mul, monomials, coefficients[unknown::size], strict=True)) for unknown in range(size)
+        )
 
     def derivatives(self, polynomials: Vector) -> Operator:
         """The polynomials as operators on one unknown, one in each row."""

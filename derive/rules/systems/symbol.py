@@ -15,8 +15,8 @@ from sympy.polys.rings import PolyElement, PolyRing
 
 from derive.operator import Equation, Operator
 
-Vector = tuple[PolyElement, ...]
-Matrix = Sequence[Vector]
+type Vector = tuple[PolyElement, ...]
+type Matrix = Sequence[Vector]
 """A matrix is its rows."""
 
 

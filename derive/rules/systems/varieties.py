@@ -29,12 +29,12 @@ class Variety:
     """Equations in z that cut it out near its general point."""
 
     @classmethod
-    def everything(cls, algebra: Algebra) -> "Variety":
+    def everything(cls, algebra: Algebra) -> Variety:
         axes = tuple(range(algebra.dimension))
         return cls(algebra, algebra.ring.zero, axes, algebra.rates, algebra.ring.one, (), ())
 
     @classmethod
-    def hypersurface(cls, algebra: Algebra, factor: PolyElement) -> "Variety":
+    def hypersurface(cls, algebra: Algebra, factor: PolyElement) -> Variety:
         axes, normal = tuple(range(algebra.dimension)), min(reversed(algebra.axes(factor)), key=factor.degree)
         return cls(algebra, factor, axes, algebra.rates, algebra.ring.one, (normal,), (factor,))
 

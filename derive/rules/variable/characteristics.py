@@ -17,7 +17,7 @@ from derive.rules.variable.charted import through_chart
 from derive.rules.variable.place import Place, variable_pde
 from derive.rules.variable.polynomials import polynomial_solutions
 
-Flow = dict[Symbol, Expr]
+type Flow = dict[Symbol, Expr]
 """The speed along each coordinate that moves."""
 
 
@@ -105,7 +105,7 @@ def _exponential(matrix: Matrix) -> Matrix:
     positive = {name: sympy.Dummy(positive=True) for name in matrix.free_symbols}
     try:
         exponential = matrix.xreplace(positive).exp()
-    except (NotImplementedError, sympy.MatrixError):
+    except NotImplementedError, sympy.MatrixError:
         raise Declined("the flow's matrix has no exponential in closed form") from None
     real = exponential.applyfunc(lambda entry: sympy.re(sympy.expand_complex(entry)))
     return real.xreplace({dummy: name for name, dummy in positive.items()})

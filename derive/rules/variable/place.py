@@ -23,7 +23,7 @@ TIME_LIMIT = 4.0
 
 
 @contextmanager
-def variable_pde(request: Request) -> Iterator["Place"]:
+def variable_pde(request: Request) -> Iterator[Place]:
     """The place of a scalar PDE with variable coefficients, for a rule that has limited time. Declines any other."""
     operator = request.operator
     if not operator.is_scalar or len(operator.coords) < 2 or operator.has_constant_coefficients:

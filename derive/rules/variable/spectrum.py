@@ -32,7 +32,7 @@ class Spectrum:
     signed: dict[Symbol, Expr] = field(default_factory=dict)
     """Rates with the sign that an ODE which is even in them has no use for."""
 
-    def setting(self, constant: Symbol, value: Expr, stand_in: Symbol, meaning: Expr, *weights: Weight) -> "Spectrum":
+    def setting(self, constant: Symbol, value: Expr, stand_in: Symbol, meaning: Expr, *weights: Weight) -> Spectrum:
         values, meanings = self.values | {constant: value}, self.meanings | {stand_in: meaning}
         return replace(self, values=values, meanings=meanings, weights=self.weights + weights)
 

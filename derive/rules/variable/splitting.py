@@ -11,7 +11,7 @@ from derive.rules.constant.factors import rate_symbols
 from derive.rules.proposal import Declined
 from derive.rules.variable.place import Place
 
-Coefficients = Mapping[Orders, Expr]
+type Coefficients = Mapping[Orders, Expr]
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class _View:
     def ratio(self, above: Orders, below: Orders) -> Expr:
         return sympy.factor(self.coefficients.get(above, sympy.S.Zero) / self.coefficients[below])
 
-    def with_map(self, axis: int, image: Expr) -> "_View":
+    def with_map(self, axis: int, image: Expr) -> _View:
         return replace(self, maps=(*self.maps[:axis], image, *self.maps[axis + 1 :]))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from derive.rules.ode.algebra.rational import FracField, Fraction, Polynomial, compose, factors, slope
 from derive.rules.ode.branches import Site
 
-Coefficients = tuple[Fraction, ...]
+type Coefficients = tuple[Fraction, ...]
 """Of y, y', y'', ..."""
 
 
@@ -58,18 +58,18 @@ class Ode:
         return tuple(dict.fromkeys(place for c in self.coefficients for place in factors(c.denom)))
 
     @cached_property
-    def normal(self) -> "Ode":
+    def normal(self) -> Ode:
         """With the second highest derivative gauged away."""
         return self.gauged(-self.coefficients[-2] / self.order)
 
-    def with_coefficients(self, coefficients: Sequence[Fraction]) -> "Ode":
+    def with_coefficients(self, coefficients: Sequence[Fraction]) -> Ode:
         return replace(self, coefficients=monic(coefficients))
 
-    def gauged(self, rate: Fraction) -> "Ode":
+    def gauged(self, rate: Fraction) -> Ode:
         """The equation of v, where y = exp(integral of rate) v."""
         return replace(self, coefficients=rewritten(self.coefficients, shift=rate)) if rate else self
 
-    def changed(self, old: Fraction) -> "Ode":
+    def changed(self, old: Fraction) -> Ode:
         """The equation in a new variable, of which `old` gives the present one. The site is not moved."""
         if old == self.t:
             return self

@@ -24,13 +24,13 @@ class Exponential:
     def logarithmic_derivative(self) -> Fraction:
         return slope(self.factor) / self.factor + self.rate
 
-    def derivative(self) -> "Exponential":
+    def derivative(self) -> Exponential:
         return Exponential(slope(self.factor) + self.rate * self.factor, self.rate)
 
-    def __mul__(self, other: "Exponential") -> "Exponential":
+    def __mul__(self, other: Exponential) -> Exponential:
         return Exponential(self.factor * other.factor, self.rate + other.rate)
 
-    def __truediv__(self, other: "Exponential") -> "Exponential":
+    def __truediv__(self, other: Exponential) -> Exponential:
         return Exponential(self.factor / other.factor, self.rate - other.rate)
 
 

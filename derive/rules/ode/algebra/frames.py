@@ -19,10 +19,10 @@ class Frame:
     variable: Fraction
 
     @property
-    def normal(self) -> "Frame":
+    def normal(self) -> Frame:
         return replace(self, ode=self.ode.normal)
 
-    def changed(self, old: Fraction, new: Fraction) -> "Frame":
+    def changed(self, old: Fraction, new: Fraction) -> Frame:
         return Frame(self.ode.changed(old), compose(new, self.variable))
 
     @cached_property
@@ -36,7 +36,7 @@ class Frame:
         return gcd(*(monomial[0] for c in self.scaled for part in (c.numer, c.denom) for monomial in part))
 
     @cached_property
-    def descended(self) -> "Frame":
+    def descended(self) -> Frame:
         """In the variable T^symmetry."""
         k, ode = self.symmetry, self.ode
 

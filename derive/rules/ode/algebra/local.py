@@ -20,7 +20,7 @@ from derive.rules.ode.algebra.rational import (
     slope,
 )
 
-Behaviour = tuple[Fraction, Fraction]
+type Behaviour = tuple[Fraction, Fraction]
 """(u, e): y is like exp(integral of u) times the e-th power of the place, or of T at infinity."""
 
 

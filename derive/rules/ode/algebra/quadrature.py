@@ -30,7 +30,7 @@ from derive.rules.ode.algebra.rational import (
 from derive.rules.ode.algebra.rational_integral import NoClosedForm, RationalIntegral, rational_integral
 from derive.rules.ode.branches import Site, constant_root, looks_negative
 
-Terms = list[tuple[Fraction, Expr]]
+type Terms = list[tuple[Fraction, Expr]]
 """A sum of rational functions times other functions."""
 
 

@@ -58,7 +58,7 @@ def sampled(solutions: Sequence[Expr], interval: Interval) -> Samples | None:
 
     try:
         exact, rounded = table(100), table(53)
-    except (mpmath.libmp.NoConvergence, ValueError, ZeroDivisionError, OverflowError):
+    except mpmath.libmp.NoConvergence, ValueError, ZeroDivisionError, OverflowError:
         return None
     sizes = abs(exact).max(axis=0)
     if not np.all((sizes > 1 / _LARGEST) & (sizes < _LARGEST)):

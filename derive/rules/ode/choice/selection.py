@@ -48,7 +48,7 @@ def choose(interval: Interval) -> Choice:
                 choices.append(choice)
                 if choice.is_ideal:
                     break
-    except (OutOfTime, HeuristicGCDFailed):
+    except OutOfTime, HeuristicGCDFailed:
         reasons.append(f"no closed form was found within {TIME_LIMIT:g} s")
     except Declined as reason:
         reasons.append(str(reason))

@@ -48,7 +48,7 @@ def _points(normal: Ode) -> Iterator[_Point]:
         square = factored(1 - 4 * indicial_coefficients(normal, place)[0])
         positions = characteristic_roots(place)
         if square.has(T) and len(positions) == 2:
-            yield from map(_Point, positions, _conjugate_roots(square, *positions))
+            yield from map(_Point, positions, _conjugate_roots(square, *positions), strict=True)
         else:
             yield from (_Point(position, constant_root(square.xreplace({T: position}))) for position in positions)
     if is_singular_at_infinity(normal):

@@ -15,7 +15,7 @@ from derive.rules.ode.algebra.rational import Fraction, factored, leading, slope
 from derive.rules.ode.algebra.rational_integral import rational_integral
 from derive.rules.ode.basis import Basis, nonzero
 
-Solver = Callable[[Ode], Iterator[Basis]]
+type Solver = Callable[[Ode], Iterator[Basis]]
 
 
 def by_reduction(ode: Ode) -> Iterator[Basis]:

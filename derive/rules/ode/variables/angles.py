@@ -8,7 +8,7 @@ from sympy import Dummy, Expr, cos, cosh, exp, sin, sinh, tan, tanh
 from derive.rules.ode.algebra.rational import T
 from derive.rules.ode.variables.generators import Generator, Naming
 
-Multiples = Mapping[Expr, tuple[int, Expr]]
+type Multiples = Mapping[Expr, tuple[int, Expr]]
 
 _RATIOS: dict[type, Callable[[Expr, Expr], Expr]] = {
     function: ratio
