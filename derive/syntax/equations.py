@@ -54,7 +54,10 @@ def read_condition(text: str, operator: Operator) -> tuple[Equation, ...]:
     values, primed = {**spelled, **operator.values}, primed_among(operator.coords)
     scope = Scope(operator.coords, operator.unknowns, values, parameters, primed=primed, normal=normal)
     with reading(text):
-        return tuple(_rows_of_trees(statements(text, {*taken, *operator.values}), scope)[0])
+        rows, _ = _rows_of_trees(statements(text, {*taken, *operator.values}), scope)
+        if any(part.has(sympy.DiracDelta) for row in rows for part in row.parts):
+            raise Mistake("`{}` holds a Dirac delta, which a condition cannot; write a narrow pulse in its place")
+        return tuple(rows)
 
 
 def normal_symbols(operator: Operator) -> tuple[Symbol, ...]:

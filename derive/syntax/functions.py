@@ -15,6 +15,7 @@ _PLAIN = """
     acoth asech acsch log Abs sign Min Max floor ceiling re im arg conjugate Heaviside erf erfc erfi erfinv Ei Si Ci
     Shi Chi li fresnels fresnelc LambertW airyai airybi airyaiprime airybiprime besselj bessely besseli besselk hankel1
     hankel2 jn yn elliptic_k elliptic_e elliptic_f mathieuc mathieus mathieucprime mathieusprime erfcinv Mod
+    DiracDelta
 """
 _INDEXED = """
     gamma loggamma digamma polygamma lowergamma uppergamma beta expint factorial binomial legendre assoc_legendre

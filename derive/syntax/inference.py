@@ -96,7 +96,7 @@ class Inference:
         return evidence.awaits_operand(node, self._operator_names, self._is_free)
 
     def _is_free(self, name: Node) -> bool:
-        taken = (self.values, self._stated_coords, self._operator_names, CONSTANTS)
+        taken = (self.values, self._stated_coords, self._operator_names, CONSTANTS, ["True"])
         return not any(name.text in names for names in taken)
 
     @cached_property
@@ -190,11 +190,34 @@ class Inference:
         if any({name.text, *(stem for stem, _ in splits(name.text))} & found for name in names):
             return set()
         candidates = {name.text for name in names}
+        if found:
+            candidates -= self._inside_functions | {a for name in self.names for a in self._along(name, found)}
+        if len(candidates) == 1 and found and len(self.trees) == 1:
+            self._check_second_unknown(next(name for name in names if name.text in candidates), found)
         if len(candidates) <= 1:
             return candidates
         if len(applied := {name.text for name in self.names if name.arguments} & candidates) != 1:
             raise _several_readings(sorted(candidates))
         return applied
+
+    @cached_property
+    def _inside_functions(self) -> set[str]:
+        """The names that no linear equation could have as unknowns, such as the k of d/dx(sin(k x))."""
+        clashes = set().union(*(evidence.clashes(tree, lambda name: name.text) for tree in self.trees))
+        return {name for clash in clashes if len(clash) == 1 for name in clash}
+
+    @staticmethod
+    def _along(name: Node, unknowns: set[str]) -> Sequence[str]:
+        stem, _, subscript = name.text.rpartition("_")
+        return (stem in unknowns and spelling(subscript, CUSTOMARY)) or ()
+
+    def _check_second_unknown(self, name: Node, found: set[str]) -> None:
+        """In u_t = d/dx(A sin(x)), A is as likely an amplitude. The v of d/dr(r v) + w_z is a velocity."""
+        stem, _, subscript = name.text.partition("_")
+        if stem not in ("u", "v", "w") and not spelling(subscript, CUSTOMARY) and not name.arguments:
+            listed = ",".join(sorted(found))
+            advice = f"give --unknowns {listed} for a parameter, or --unknowns {listed},{name.text}"
+            raise Mistake(f"`{{}}` may be a parameter or a further unknown; {advice}", name)
 
     @cached_property
     def _coords(self) -> set[str]:

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr
 
 from derive.operator import symbol
-from derive.syntax import functions, limits
+from derive.syntax import functions, jumps, limits
 from derive.syntax.places import Mistake, Place
 
 type Key = tuple[str, tuple[str, ...]]
@@ -189,7 +189,7 @@ def _differentiated(value: Scalar, along: Sequence[str]) -> Scalar:
 
 
 def _slope(expression: Expr, name: str) -> Expr:
-    return expression.diff(symbol(name)) if expression.has_free(symbol(name)) else sympy.S.Zero
+    return jumps.derivative(expression, symbol(name))
 
 
 def _key(unknown: str, along: Iterable[str]) -> Key:

@@ -79,6 +79,8 @@ dpsi/dt = delta psi/depth  ==>  psi_t - delta*psi/depth
 1/r d/dr r du/dr = 0  ==>  u_rr + u_r/r
 d/dx[x dy/dx] + y  ==>  x*y_xx + y_x + y
 u_t = u_xx + d/dx(x^3)  ==>  u_t - u_xx - 3*x**2
+u_t = d/dx(sin(k x))  ==>  u_t - k*cos(k*x)
+1/r d/dr(r v) + w_z  ==>  v_r + v/r + w_z
 d/dx(u) x + u  ==>  x*u_x + u
 ∂ₜu + c∂ₓu = 0  ==>  u_t + c*u_x
 ∂t u = ∂x² u  ==>  u_t - u_xx
@@ -205,6 +207,7 @@ u_x = floor(exp(exp(exp(10))))  ==>  too large
 u_x = 9^999 9^999 9^999 9^999 9^999 u  ==>  digits
 w_t + Dx  ==>  nothing to act on
 Dx w + Dt  ==>  nothing to act on
+u_t = u_xx + d/dx(A sin(x))  ==>  parameter or a further unknown
 u_a u_b = 1  ==>  not linear
 D2y + Dy = 0  ==>  write `y''`
 div(B) = 0; B_x = 0 @ coords x y  ==>  component or a derivative
