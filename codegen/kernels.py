@@ -9,6 +9,7 @@ from codegen.loading import run, run_class
 from derive import Error
 from derive.kernels.neuron import read_neuron
 from derive.kernels.parts import KernelParts
+from derive.precision import own_precision
 
 if TYPE_CHECKING:
     from torch import nn
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 type Table = Mapping[str, Any] | None
 
 
+@own_precision()
 def kernel_module(
     kernel: Any,
     *,
@@ -38,6 +40,7 @@ def kernel_module(
     return module
 
 
+@own_precision()
 def gpytorch_kernel(
     kernel: Any, *, coords: Sequence[str] | None = None, params: Table = None, learn: Sequence[str] = ()
 ) -> Any:
@@ -49,6 +52,7 @@ def gpytorch_kernel(
     return GeneratedKernel(kernel_module(kernel, coords=coords, params=params, learn=learn))
 
 
+@own_precision()
 def activation_module(
     activation: Any,
     *,

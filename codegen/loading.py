@@ -11,6 +11,7 @@ from codegen.emit.bundle import linked
 from codegen.emit.fresh import source
 from codegen.emit.methods import parameter_names
 from derive import Derivation, Error, activations
+from derive.precision import own_precision
 
 if TYPE_CHECKING:
     from torch import nn
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 KEPT_MODULES = 16
 
 
+@own_precision()
 def module(
     derivation: Derivation | Any,
     *,

@@ -6,23 +6,22 @@ from typing import Any
 
 from derive import rules
 from derive.box import bounding_box
-from derive.deadline import OutOfTime, time_limit
+from derive.deadline import TIME_LIMIT, OutOfTime, time_limit
 from derive.derivation import Derivation
 from derive.errors import Error
 from derive.family import Family
+from derive.precision import own_precision
 from derive.proof.families import prove
 from derive.proof.steps import Step
 from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
-
-TIME_LIMIT = 30.0
-"""Seconds of processor time for one derivation."""
 
 
 class NoFamily(Error):
     """No rule found neurons that obey the equation."""
 
 
+@own_precision()
 def activations(
     equation: Any,
     *,

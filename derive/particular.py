@@ -8,16 +8,20 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.polys.matrices import DomainMatrix
 
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
+from derive.deadline import time_limit
 from derive.exponential_sums import NotExponential, exponential_sum, real_form
 from derive.operator import Equation, Field, Operator, Orders
+from derive.precision import own_precision
 from derive.proof.zero import is_zero
 from derive.switched import is_switched, switched_solution
 
-SECONDS = 2.0
+STEPS = 2_000_000
+"""Past this much work a numerical expansion of the source serves better than a formula."""
 MAX_COEFFICIENTS = 400
 
 
+@own_precision()
 def particular_solution(operator: Operator, centre: Sequence[Expr] | None = None) -> Field | None:
     """A proved solution of O u = f, or None if there is none of the form sum of p(x) exp(z.x) within the limits.
 
@@ -29,9 +33,9 @@ def particular_solution(operator: Operator, centre: Sequence[Expr] | None = None
     forward = {x: x + c for x, c in shift.items()}
     shifted = replace(operator, rows=tuple(row.substitute(forward) for row in operator.rows))
     try:
-        with time_limit(SECONDS):
+        with time_limit(refusal="seeking a particular solution took more than {}; simplify the source"), budget(STEPS):
             solution = switched_solution(shifted, _proved) if is_switched(shifted) else _proved(shifted)
-    except NotExponential, OutOfTime:
+    except NotExponential, OverBudget:
         return None
     return tuple(part.xreplace({x: x - c for x, c in shift.items()}) for part in solution)
 

@@ -8,10 +8,12 @@ from codegen.checks import checked_seed, learnable, whole_number
 from codegen.emit.networks import LayerPlan, fresh_source, particular_family
 from derive import Derivation, Error, Family, activations
 from derive.box import bounding_box
+from derive.precision import own_precision
 
 MOST_NEURONS = 1_000_000
 
 
+@own_precision()
 def source(
     derivation: Derivation | Any,
     *,

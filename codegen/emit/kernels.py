@@ -19,6 +19,7 @@ from derive import Derivation, Verdict
 from derive.kernels.neuron import Neuron, read_neuron
 from derive.kernels.parts import KernelParts
 from derive.kernels.reading import has_formula, read_kernel
+from derive.precision import own_precision
 from derive.syntax.printing import expression_text
 
 _LONGEST_FORMULA = 600
@@ -46,6 +47,7 @@ class Kernel(nn.Module):
 '''
 
 
+@own_precision()
 def kernel_source(kernel: Any, *, coords: Sequence[str] | None = None, width: int = 4096, seed: int = 0) -> str:
     """A standalone Python file that defines `Kernel`, from a derivation, a verdict, text or SymPy.
 
@@ -96,6 +98,7 @@ def kernel_class(parts: KernelParts, names: Mapping[Symbol, str], checks: Sequen
     return "\n".join(["class Kernel(BaseKernel):", *indent(lines)])
 
 
+@own_precision()
 def activation_source(
     activation: Any,
     *,

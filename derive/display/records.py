@@ -8,6 +8,7 @@ from derive.display.neurons import prior_at_unit_length, readable_neurons
 from derive.family import Family
 from derive.functions import damped_limit, ultraspherical, whole_power
 from derive.operator import Field, Operator
+from derive.precision import own_precision
 from derive.priors import Position, Weight
 from derive.proof.algebra.identities import rewritten
 from derive.syntax.printing import expression_text
@@ -15,6 +16,7 @@ from derive.syntax.printing import expression_text
 _INTERNAL = (damped_limit, ultraspherical, whole_power)
 
 
+@own_precision()
 def record(derivation: Derivation) -> dict[str, Any]:
     operator, is_symbolic = derivation.operator, derivation.status == "proved"
     return {

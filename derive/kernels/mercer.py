@@ -8,9 +8,11 @@ from sympy import Expr, Symbol
 from derive.family import Family, Root
 from derive.kernels.complex_parts import conjugate, real_and_imaginary
 from derive.operator import Field, Operator
+from derive.precision import own_precision
 from derive.priors import length
 
 
+@own_precision()
 def kernel(operator: Operator, families: Sequence[Family]) -> Expr | sympy.Matrix:
     size = len(operator.unknowns)
     total = sum((_family_kernel(operator, family) for family in families), sympy.zeros(size, size))
@@ -22,6 +24,7 @@ def unit_lengths(dimension: int) -> dict[Symbol, Expr]:
     return {length(axis): sympy.S.One for axis in range(dimension)}
 
 
+@own_precision()
 def explicit_neurons(family: Family) -> tuple[Field, ...]:
     """The neurons with real and imaginary parts written out, as far as that is possible."""
     if family.spelling:

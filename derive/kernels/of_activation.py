@@ -6,16 +6,20 @@ from typing import Any
 import sympy
 from sympy import Expr, S, Symbol, pi
 
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
+from derive.deadline import time_limit
 from derive.kernels.averages import NoClosedForm, average
 from derive.kernels.distributions import Distribution, Sphere
 from derive.kernels.neuron import Neuron, read_neuron
 from derive.operator import primed, symbol
+from derive.precision import own_precision
 
-SECONDS = 10
+STEPS = 10_000_000
+"""Past this much work a closed form would be slower to evaluate than the quadrature."""
 type Limit = tuple[Symbol, Expr, Expr]
 
 
+@own_precision()
 def kernel_of(
     activation: Any,
     *,
@@ -36,9 +40,9 @@ def neuron_kernel(neuron: Neuron) -> Expr | sympy.Matrix:
     second = {variable: primed(variable.name) for variable in neuron.variables} | {sympy.I: -sympy.I}
     products = sympy.Matrix([[a * b.xreplace(second) for b in neuron.field] for a in neuron.field])
     try:
-        with time_limit(SECONDS):
+        with time_limit(refusal="averaging the activation took more than {}; simplify it"), budget(STEPS):
             kernel = products.applyfunc(lambda product: _closed_form(product, neuron))
-    except NoClosedForm, OutOfTime:
+    except NoClosedForm, OverBudget:
         kernel = products.applyfunc(lambda product: _integral(product, neuron.priors))
     return kernel if len(kernel) > 1 else kernel[0]
 

@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 
 from derive.errors import Error
 from derive.operator import Equation, Operator, repeated, symbol
+from derive.precision import own_precision
 from derive.syntax import objects, slips, vectors
 from derive.syntax.expressions import Params, check_defined, read_values
 from derive.syntax.inference import Inference, primed_among
@@ -27,6 +28,7 @@ _DECLARATION = re.compile(
 """`... for u(x, y), v(x, y), e` declares the unknowns, the coordinates, and parameters with a reserved name."""
 
 
+@own_precision()
 def parse(equation: object, *, coords: Names = None, unknowns: Names = None, params: Params = None) -> Operator:
     """Read linear differential equations from text, from a SymPy expression or `Eq`, or from a list of either."""
     axes, fields = declared_names(coords, "coords"), declared_names(unknowns, "unknowns")

@@ -16,6 +16,7 @@ from codegen.harness.linear import relative_size
 from codegen.harness.residual import measure_residual
 from codegen.harness.result import Samples
 from derive import Error, Operator, parse
+from derive.precision import own_precision
 
 EXACT = "exact (nullbasis)"
 SCORES = ("error", "extrapolation", "residual", "seconds")
@@ -47,6 +48,7 @@ class Comparison:
         return {name: {s: [getattr(run, s) for run in runs] for s in SCORES} for name, runs in self.runs.items()}
 
 
+@own_precision()
 def compare(
     equation: Any,
     data: Any = None,

@@ -8,6 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from math import gcd, lcm
 
+from derive.budget import spend
+
 Rational = int | Fraction
 Powers = frozenset[tuple[int, Rational]]
 """(generator, exponent) for exponentials, radicals and denominators."""
@@ -68,6 +70,7 @@ class Element:
         return self + -other
 
     def __mul__(self, other: Element) -> Element:
+        spend(len(self.terms) * len(other.terms))
         total: dict[Monomial, Rational] = {}
         for (left_powers, left_whole), left in self.terms.items():
             for (right_powers, right_whole), right in other.terms.items():

@@ -13,6 +13,7 @@ from derive.display.records import operator_record
 from derive.errors import Error
 from derive.family import Root
 from derive.operator import Operator, symbol
+from derive.precision import own_precision
 from derive.proof.steps import Step
 from derive.proof.verification.verdict import (
     Status,
@@ -48,6 +49,7 @@ class Recheck:
         return f"equation: {self.operator}\n\n{steps_text(self.proof)}\n\n{self.status}"
 
 
+@own_precision()
 def record(result: Verdict | Recheck) -> dict[str, Any]:
     common = {**operator_record(result.operator), "status": result.status, "proof": list(map(asdict, result.proof))}
     if isinstance(result, Recheck):
@@ -68,6 +70,7 @@ def record(result: Verdict | Recheck) -> dict[str, Any]:
     }
 
 
+@own_precision()
 def recheck(saved: Any, seconds: float = TIME_LIMIT) -> Recheck:
     """Check the record of a verdict or of a derivation again."""
     operator = parse(_field(saved, "equation", str), coords=_names(saved, "coords"), unknowns=_names(saved, "unknowns"))

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from derive.kernels.inverse.basis import Mercer
 from derive.operator import Operator
+from derive.precision import own_precision
 from derive.proof.steps import Step
 from derive.syntax.printing import expression_text
 
@@ -31,6 +32,7 @@ class Witness:
     gram_points: tuple[tuple[Expr, ...], ...] = ()
     """The points of a Gram matrix. They lie around `point`, which also holds the parameters."""
 
+    @own_precision()
     def __str__(self) -> str:
         where = ", ".join(f"{name} = {value}" for name, value in self.point.items())
         place = f"{'around' if self.gram_points else 'at'} {where}" if where else "everywhere"
@@ -88,6 +90,7 @@ class Verdict:
     def __repr__(self) -> str:
         return f"<Verdict {self.status}: {self.reason}>"
 
+    @own_precision()
     def __str__(self) -> str:
         lines = [f"equation: {self.operator}", f"{self.kind}: {expression_text(self.subject)}", ""]
         lines += [steps_text(self.proof), "", f"proved {region_text(self.region)}" if self else self.status]

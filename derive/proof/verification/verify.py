@@ -8,9 +8,11 @@ from typing import Any, Literal
 import sympy
 from sympy import Expr, Matrix, Symbol
 
+from derive.budget import OverBudget, budget
 from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
 from derive.operator import Operator
+from derive.precision import own_precision
 from derive.proof.steps import Step
 from derive.proof.verification.activations import ActivationChecks
 from derive.proof.verification.kernels import KernelChecks
@@ -23,10 +25,11 @@ type Kind = Literal["kernel", "activation"]
 Checks = KernelChecks | ActivationChecks
 
 TIME_LIMIT = 10.0
-_REMEDY_SHARE = 0.1
-"""Of the time limit, what may go into looking for better parameters."""
+_REMEDY_STEPS = 1_000_000
+"""The work that may go into looking for better parameters, which the user did not ask for."""
 
 
+@own_precision()
 def verify(
     equation: Any,
     *,
@@ -51,7 +54,7 @@ def verify(
     subject = _read(activation if kernel is None else kernel, kind, operator)
     verdict, checks = _judge(operator, kind, subject, seconds)
     if checks and not verdict:
-        with suppress(OutOfTime), time_limit(_REMEDY_SHARE * seconds):
+        with suppress(OverBudget, OutOfTime), time_limit(seconds), budget(_REMEDY_STEPS):
             return replace(verdict, remedies=_remedies(verdict, checks, subject, seconds))
     return verdict
 
