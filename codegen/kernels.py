@@ -1,7 +1,10 @@
 """Generated kernels and random networks, run."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import Any
+
+lazy from torch import nn
 
 from codegen.checks import learnable, parameter_values
 from codegen.emit.kernels import argument_names, kernel_class, kernel_parameters, kernel_source, neuron_source
@@ -10,11 +13,8 @@ from derive import Error
 from derive.kernels.neuron import read_neuron
 from derive.kernels.parts import KernelParts
 from derive.precision import own_precision
-
-if TYPE_CHECKING:
-    from torch import nn
-
-    from codegen.runtime.kernels import BaseKernel
+lazy from codegen.gpytorch_adapter import GeneratedKernel
+lazy from codegen.runtime.kernels import BaseKernel
 
 type Table = Mapping[str, Any] | None
 
@@ -45,10 +45,8 @@ def gpytorch_kernel(
     kernel: Any, *, coords: Sequence[str] | None = None, params: Table = None, learn: Sequence[str] = ()
 ) -> Any:
     """`kernel_module` as a `gpytorch.kernels.Kernel`, which holds it as `generated`."""
-    try:
-        from codegen.gpytorch_adapter import GeneratedKernel
-    except ModuleNotFoundError:
-        raise Error('GPyTorch is not installed; install it with: pip install "nullbasis[gpytorch]"') from None
+    if find_spec("gpytorch") is None:
+        raise Error('GPyTorch is not installed; install it with: pip install "nullbasis[gpytorch]"')
     return GeneratedKernel(kernel_module(kernel, coords=coords, params=params, learn=learn))
 
 
@@ -75,7 +73,6 @@ def compiled_kernel(parts: KernelParts) -> BaseKernel:
 
 
 def _set_free(given: nn.Module, names: Sequence[str]) -> None:
-    from torch import nn
 
     for name in names:
         setattr(given, name, nn.Parameter(getattr(given, name)))

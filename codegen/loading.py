@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from torch import nn
 
 from codegen.checks import checked_seed, parameter_values
 from codegen.emit.bundle import linked
@@ -12,9 +14,6 @@ from codegen.emit.fresh import source
 from codegen.emit.methods import parameter_names
 from derive import Derivation, Error, activations
 from derive.precision import own_precision
-
-if TYPE_CHECKING:
-    from torch import nn
 
 KEPT_MODULES = 16
 

@@ -17,6 +17,8 @@ from derive.operator import Field, Operator
 from derive.proof.families import kernel_steps
 from derive.proof.steps import Step
 from derive.rules.proposal import Completeness, Proposal
+lazy from derive import display
+lazy from derive.particular import particular_solution
 
 _UNKNOWN = Completeness(None, "each neuron is a solution, but no argument shows that they span all solutions")
 
@@ -88,7 +90,6 @@ class Derivation:
     @cached_property
     def particular(self) -> Field | None:
         """A proved solution of the equation with its sources, where one is found."""
-        from derive.particular import particular_solution
 
         return None if self.operator.is_homogeneous else particular_solution(self.operator)
 
@@ -104,7 +105,6 @@ class Derivation:
         return tuple(family for family in self.families if family.name in names or family.group in names)
 
     def __str__(self) -> str:
-        from derive import display
 
         return display.text(self)
 
@@ -112,6 +112,5 @@ class Derivation:
         return f"<Derivation of {self.operator}: {len(self.families)} families, {self.status}>"
 
     def _repr_latex_(self) -> str:
-        from derive import display
 
         return display.latex(self)

@@ -8,6 +8,8 @@ from itertools import chain, count
 import sympy
 from sympy import Expr, Symbol
 
+lazy from derive.syntax.printing import operator_text
+
 type Orders = tuple[int, ...]
 """How often each coordinate is differentiated."""
 
@@ -183,7 +185,6 @@ class Operator:
         return Symbol(next(name for name in names if name not in taken), **(assumptions or {"real": True}))
 
     def __str__(self) -> str:
-        from derive.syntax.printing import operator_text
 
         return operator_text(self)
 

@@ -3,6 +3,8 @@
 import gc
 from collections.abc import Sequence
 
+lazy from codegen.cli.app import run
+
 INTERRUPTED = 130
 _YOUNG_OBJECTS = 200_000
 
@@ -12,8 +14,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # Imports make many objects and no garbage, so frequent collections only cost time.
         gc.set_threshold(_YOUNG_OBJECTS)
     try:
-        from codegen.cli.app import run
-
         return run(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED

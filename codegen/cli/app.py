@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -88,8 +89,6 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
 
 def _show_version(is_wanted: bool) -> None:
     if is_wanted:
-        from importlib.metadata import version
-
         output.say(f"nullbasis {version('nullbasis')}")
         raise typer.Exit
 

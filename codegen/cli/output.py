@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
 type Advance = Callable[[str, float], None]
 """Takes what is being done, and the share of the work that is finished."""
 
@@ -38,8 +41,6 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 @contextmanager
 def progress(label: str) -> Iterator[Advance]:
     """A bar that shows on a terminal only, pulses until it is first advanced, and leaves no trace."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:

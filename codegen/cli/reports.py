@@ -5,13 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from codegen.cli import output
 from derive.display.records import operator_record
-
-if TYPE_CHECKING:
-    from codegen.harness.result import Fit
+lazy from codegen.harness.result import Fit
 
 WRONG_LAW = (
     "The equation does not explain the data: what is left after the fit has structure that noise cannot account for. "

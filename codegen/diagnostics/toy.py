@@ -29,13 +29,13 @@ def green(x: ArrayLike, source: ArrayLike, *, length: float, eta: float) -> np.n
         return sum(value for value, _ in parts) / math.pi
 
     along = np.vectorize(transform, otypes=[float])
-    return along(np.subtract(x, source)) + along(np.add(x, source))
+    return along(np.asarray(x) - source) + along(np.asarray(x) + source)
 
 
 def single_pole(x: ArrayLike, source: ArrayLike, *, length: float, eta: float) -> np.ndarray:
     """G from the pole nearest the real axis alone, which is accurate for eta >> length^2."""
     kappa = _decay(length, eta)
-    return kappa / 2 * (np.exp(-kappa * abs(np.subtract(x, source))) + np.exp(-kappa * abs(np.add(x, source))))
+    return kappa / 2 * (np.exp(-kappa * abs(np.asarray(x) - source)) + np.exp(-kappa * abs(np.asarray(x) + source)))
 
 
 def solution(x: ArrayLike, *, length: float, eta: float, eta_boundary: float, value: float = 1.0) -> np.ndarray:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("codegen.runtime", "derive.standalone")
-_TOP_LEVEL = re.compile(r"^(?:def|class) (\w+)|^(\w+(?:, \w+)*)(?::[^=\n]+)? = ", re.MULTILINE)
+_TOP_LEVEL = re.compile(r"^(?:def|class|type) (\w+)|^(\w+(?:, \w+)*)(?::[^=\n]+)? = ", re.MULTILINE)
 _AMBIGUOUS_NAME = re.compile(r"\b[lIO](?:: float|(?:, \w+)*,?\)? = [a-z])")
 """Linters object to a variable named l, I or O, but `Network(l=1)` must take the name that the user typed."""
 
@@ -110,9 +110,9 @@ def _module(dotted: str) -> dict[str, _Definition]:
             last = following if isinstance(following, ast.Expr) else node  # An attribute's docstring.
             used = _free([node])
             imports = frozenset(origin for name, origin in imported if name in used - borrowed)
-            definition = _Definition(
-                "\n".join(lines[first - 1 : last.end_lineno]), tuple(sorted(used & local)), imports
-            )
+            written = "\n".join(lines[first - 1 : last.end_lineno])
+            # Python 3.11 has no `type` statement, and a plain assignment means the same to it.
+            definition = _Definition(written.removeprefix("type "), tuple(sorted(used & local)), imports)
             definitions |= dict.fromkeys(names, definition)
     return definitions
 
@@ -128,6 +128,8 @@ def _imports(node: ast.stmt) -> list[tuple[str, Import]]:
 def _defined(node: ast.stmt) -> list[str]:
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return [node.name]
+    if isinstance(node, ast.TypeAlias):
+        return [node.name.id]
     targets = node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AnnAssign) else []
     return [part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)]
 

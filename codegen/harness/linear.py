@@ -151,10 +151,11 @@ class Posterior:
             sketch = np.linalg.qr(generator.normal(size=(neurons, MOST_MODES)))[0] * np.sqrt(neurons / MOST_MODES)
         along = directions.conj().T @ sketch
         kept = self.ratio / np.hypot(self.spectrum.singular, self.ratio)
-        unseen = sketch - directions @ along if directions.shape[1] < neurons else 0
-        if directions.shape[1] < neurons:  # Twice, because the prior dwarfs what the rows leave.
-            unseen = unseen - directions @ (directions.conj().T @ unseen)
-        return (unseen + directions @ (kept[:, None] * along)) * self.amplitude
+        spread = directions @ (kept[:, None] * along)
+        if directions.shape[1] < neurons:  # Projected twice, because the prior dwarfs what the rows leave.
+            unseen = sketch - directions @ along
+            spread = spread + (unseen - directions @ (directions.conj().T @ unseen))
+        return spread * self.amplitude
 
 
 def triangle(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-BlockFunction = Callable[..., Sequence[Tensor]]
+type BlockFunction = Callable[..., Sequence[Tensor]]
 
 
 def is_traced() -> bool:

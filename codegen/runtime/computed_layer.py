@@ -14,7 +14,7 @@ from codegen.runtime.blocks import is_traced
 from codegen.runtime.formula_layer import FormulaLayer
 from codegen.runtime.tensors import Value
 
-ParameterValues = tuple[tuple[str, float], ...]
+type ParameterValues = tuple[tuple[str, float], ...]
 
 
 class ComputedLayer(FormulaLayer):

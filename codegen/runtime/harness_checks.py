@@ -10,9 +10,9 @@ from torch import Tensor
 from codegen.runtime.slopes import partial_derivative
 from codegen.runtime.tensors import Value
 
-Terms = Sequence[tuple[int, tuple[int, ...], Value]]
+type Terms = Sequence[tuple[int, tuple[int, ...], Value]]
 """The unknown, the orders of its derivative and the coefficient of each term."""
-Equations = Callable[[Sequence[Tensor], Any], Sequence[tuple[Terms, Value]]]
+type Equations = Callable[[Sequence[Tensor], Any], Sequence[tuple[Terms, Value]]]
 """From the coordinates and the parameters, the terms and the source of each equation."""
 
 DRAWS_PER_NETWORK = 24

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from codegen.runtime.quadrature import weight_rule
 
-Entries = Sequence[Sequence[Tensor | complex]]
-Formula = Callable[[Sequence[Tensor], Sequence[Tensor], Any], Entries]
+type Entries = Sequence[Sequence[Tensor | complex]]
+type Formula = Callable[[Sequence[Tensor], Sequence[Tensor], Any], Entries]
 """A matrix of formulas, from two groups of arguments and the parameters."""
-Mixture = tuple[tuple[str, ...], Formula, Formula]
+type Mixture = tuple[tuple[str, ...], Formula, Formula]
 """The laws of the weights, and the factors of E[left(x) right(x')^T]."""
 
 CACHED_ENTRIES = 1 << 15

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from codegen.runtime.tensors import Value, columns
 
-Orders = tuple[int, ...]
+type Orders = tuple[int, ...]
 
 
 class Layer(nn.Module):

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from codegen.runtime.blocks import is_traced
 
-EntryFunction = Callable[..., list[Tensor]]
+type EntryFunction = Callable[..., list[Tensor]]
 
 
 def differentiated(formulas: EntryFunction, coords: Sequence[Tensor], orders: Sequence[int]) -> list[Tensor]:

@@ -11,7 +11,7 @@ from torch.autograd import forward_ad
 
 from codegen.runtime.blocks import is_asked_for
 
-Argument = Tensor | complex
+type Argument = Tensor | complex
 
 
 def analytic(values: Callable[..., Any], slope: Callable[..., Tensor], *arguments: Argument) -> Tensor:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from codegen.runtime.special import Argument, analytic, is_fixed_zero
 
-Cylinder = Callable[[Argument, Argument], Tensor]
+type Cylinder = Callable[[Argument, Argument], Tensor]
 
 
 def besselj(order: Argument, z: Argument) -> Tensor:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-Value = Tensor | complex
+type Value = Tensor | complex
 
 
 def to_complex(value: Tensor) -> Tensor:

@@ -3,29 +3,40 @@
 All rules of a stage contribute, and the first stage that gives a proved family wins.
 """
 
-from importlib import import_module
-
 from derive.rules.constant.modes import constant_ode
 from derive.rules.constant.partial import constant_pde
 from derive.rules.proposal import Proposal, Request, Rule
 from derive.rules.systems import constant_system
+lazy from derive.rules import computed, ode, variable
+
+# Each of these imports its rule when it is first tried, so that the later stages do not slow the start.
 
 
-def _deferred(package: str, name: str) -> Rule:
-    """A rule that is imported when it is first tried, so that the later stages do not slow the start."""
+def closed_form_ode(request: Request) -> Proposal:
+    return ode.closed_form_ode(request)
 
-    def rule(request: Request) -> Proposal:
-        return getattr(import_module(f"derive.rules.{package}"), name)(request)
 
-    rule.__name__ = name
-    return rule
+def characteristics(request: Request) -> Proposal:
+    return variable.characteristics(request)
+
+
+def change_of_variables(request: Request) -> Proposal:
+    return variable.change_of_variables(request)
+
+
+def separation_of_variables(request: Request) -> Proposal:
+    return variable.separation_of_variables(request)
+
+
+def computed_basis(request: Request) -> Proposal:
+    return computed.computed_basis(request)
 
 
 STAGES: tuple[tuple[Rule, ...], ...] = (
     (constant_ode, constant_pde, constant_system),
-    (_deferred("ode", "closed_form_ode"),),
-    (_deferred("variable", "characteristics"),),
-    (_deferred("variable", "change_of_variables"),),
-    (_deferred("variable", "separation_of_variables"),),
-    (_deferred("computed", "computed_basis"),),
+    (closed_form_ode,),
+    (characteristics,),
+    (change_of_variables,),
+    (separation_of_variables,),
+    (computed_basis,),
 )

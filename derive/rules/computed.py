@@ -13,6 +13,8 @@ from derive.rules.ode.obstacles import fixed_zeros, obstacles
 from derive.rules.ode.zeros import Span, tolerance
 from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
 from derive.rules.variable.place import Place
+lazy from derive.standalone.collocation import LinearOde
+lazy from derive.standalone.fundamental import UnresolvedOde, fundamental_solutions
 
 _TRIAL_SCALES = (1, 1e-4, 1e4, -1)
 """Factors on the parameters' sample values, tried in turn until the equation can be solved."""
@@ -73,8 +75,6 @@ def _leading_determinant(operator: Operator, orders: tuple[int, ...]) -> Expr:
 
 def _measured(place: Place, problem: Computed) -> tuple[int, float, tuple[str, ...]]:
     """The number of solutions, their residual, and a note. Parameters without a value are given one for the trial."""
-    from derive.standalone.collocation import LinearOde  # SciPy is slow to import, and a refusal has no use for it.
-    from derive.standalone.fundamental import UnresolvedOde, fundamental_solutions
 
     failure = None
     for scale in _TRIAL_SCALES if place.operator.parameters else (1,):

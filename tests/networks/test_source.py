@@ -69,7 +69,7 @@ def passes(*command):
 
 @pytest.mark.parametrize("settings", [["--isolated"], ["--config", Path(__file__).parents[2] / "pyproject.toml"]])
 def test_ruff_accepts_them(folder, settings):
-    passes("ruff", "check", "--no-cache", "--output-format=concise", *settings, folder)
+    passes("ruff", "check", "--no-cache", "--output-format=concise", "--target-version=py311", *settings, folder)
 
 
 def test_mypy_accepts_them(folder):
@@ -80,6 +80,12 @@ def test_mypy_accepts_them(folder):
 def test_no_parameter_takes_the_name_of_a_module_attribute():
     module = torch.nn.Module()
     assert [name for name in dir(module) if hasattr(module, identifier(name))] == []
+
+
+def test_the_whole_runtime_is_bundled_in_the_syntax_of_python_3_11(tmp_path):
+    path = tmp_path / "runtime.py"
+    path.write_text(bundle.standalone('"""All."""', f"print({', '.join(bundle.homes())})"), encoding="utf-8")
+    passes("ruff", "check", "--no-cache", "--isolated", "--target-version=py311", "--select=F821", path)
 
 
 def test_no_two_runtime_modules_define_one_name():

@@ -8,6 +8,9 @@ import typer
 
 from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
+lazy from codegen.harness import baselines
+lazy from codegen.harness.baselines.figure import plot_comparison
+lazy from derive.display.records import operator_record
 
 Data = Annotated[
     Path | None,
@@ -49,9 +52,6 @@ def compare(
     check_destinations(inputs=[data], plot=plot)
     operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=[solution or "", *(domain or ())])
     with output.progress("starting") as advance:
-        from codegen.harness import baselines
-        from derive.display.records import operator_record
-
         comparison = baselines.compare(
             operator,
             data,
@@ -61,8 +61,6 @@ def compare(
             progress=advance,
         )
     if plot:
-        from codegen.harness.baselines.figure import plot_comparison
-
         plot_comparison(comparison, plot)
     if as_json:
         output.say_json(operator_record(operator) | {"methods": comparison.scores(), "written": [plot] if plot else []})

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
+lazy from derive import display
+lazy from derive.driver import activations
 
 
 def derive(
@@ -22,8 +24,6 @@ def derive(
 
     Example: `nullbasis derive "u_xx + u_yy + k^2 u = 0"`
     """
-    from derive import display
-    from derive.driver import activations
 
     operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=domain)
     derivation = activations(operator, domain=options.read_domain(domain), ridge=ridge)

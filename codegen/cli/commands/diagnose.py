@@ -1,7 +1,7 @@
 """nullbasis diagnose"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -9,9 +9,14 @@ from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
 from codegen.cli.priors import Priors, read_priors
 from derive import Error
-
-if TYPE_CHECKING:
-    from codegen.diagnostics.ranking import Entry, Ranking
+lazy from codegen.diagnostics import rank
+lazy from codegen.diagnostics import settings as checks
+lazy from codegen.diagnostics.advice import WANTED
+lazy from codegen.diagnostics.losses import boundary_measure
+lazy from codegen.diagnostics.plots import plot_spectra
+lazy from codegen.diagnostics.ranking import Entry, Ranking
+lazy from codegen.harness.plots.figures import save_figure
+lazy from codegen.harness.problems import read_problem
 
 Problem = Annotated[Path, typer.Argument(metavar="PROBLEM.toml", help="As `solve` reads it.", show_default=False)]
 Kernels = Annotated[
@@ -55,10 +60,6 @@ def diagnose(
         raise Error('name what to diagnose, such as `--activation tanh` or `--kernel "exp(-(x - x\')^2)"`')
     check_destinations(inputs=[problem], plot=plot)
     laws = read_priors(priors)
-    from codegen.diagnostics import rank
-    from codegen.diagnostics import settings as checks
-    from codegen.diagnostics.losses import boundary_measure
-    from codegen.harness.problems import read_problem
 
     known = read_problem(problem, params=options.read_assignments(settings))
     inside = checks.positive("--eta", eta or _USUAL_WEIGHT / known.domain.measure)
@@ -79,15 +80,12 @@ def diagnose(
 
 
 def _draw(ranking: Ranking, path: Path) -> None:
-    from codegen.diagnostics.plots import plot_spectra
-    from codegen.harness.plots.figures import save_figure
 
     save_figure(plot_spectra([entry.diagnosis for entry in ranking.entries]), path)
     output.remark(f"wrote {path}")
 
 
 def _record(entry: Entry) -> dict[str, Any]:
-    from codegen.diagnostics.advice import WANTED
 
     diagnosis = entry.diagnosis
     return {

@@ -4,9 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy import numpy as np
 
 from codegen.cli import options, output
 from derive import Error
+lazy from codegen.cli.commands.fit import fit
+lazy from codegen.files import write_atomically
 
 EQUATION = "u_t = a u_xx"
 DIFFUSIVITY, NOISE, SAMPLES = "0.1", 0.01, 300
@@ -29,8 +32,6 @@ def example(
     folder: Folder = Path("nullbasis-example"), settings: options.Settings = None, as_json: options.Json = False
 ) -> None:
     """Run the main job on synthetic data: find a cooling rod's diffusivity, and save and draw the trained network."""
-    from codegen.cli.commands.fit import fit
-    from codegen.files import write_atomically
 
     data, problem, model, picture = (folder / name for name in ("rod.csv", "rod.toml", "model.py", "fit.png"))
     inputs = {data: _samples(), problem: _PROBLEM}
@@ -49,7 +50,6 @@ def example(
 
 
 def _samples() -> str:
-    import numpy as np
 
     generator = np.random.default_rng(0)
     x, t = generator.random((2, SAMPLES))

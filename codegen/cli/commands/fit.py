@@ -11,6 +11,9 @@ from codegen.cli.destinations import check_destinations
 from derive import Error, Operator
 from derive.box import real_number
 from derive.syntax.names import declared_name
+lazy from codegen import harness
+lazy from codegen.cli.reports import show_fit
+lazy from codegen.harness.plots.fits import plot_fit
 
 Data = Annotated[
     Path,
@@ -44,15 +47,10 @@ def fit(
     _check_values(operator, bounds)
     check_destinations([destination], [data], plot)
     with output.progress("fitting") as advance:
-        from codegen import harness
-        from codegen.cli.reports import show_fit
-
         result = harness.fit(operator, data, learn=bounds, seed=seed, progress=advance)
         if destination:
             result.save(destination)
         if plot:
-            from codegen.harness.plots.fits import plot_fit
-
             advance("drawing", 1)
             plot_fit(result, plot)
     show_fit(result, [destination, plot], as_json)

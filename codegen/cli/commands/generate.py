@@ -9,6 +9,12 @@ import typer
 from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
 from derive import Error
+lazy import codegen
+lazy from codegen.emit.harness import harness_source
+lazy from codegen.emit.methods import parameter_names
+lazy from codegen.files import write_atomically
+lazy from derive.display.records import operator_record
+lazy from derive.driver import activations
 
 Destination = Annotated[
     Path | None,
@@ -43,11 +49,6 @@ def generate(
 
     Example: `nullbasis generate "u_t = 0.1 u_xx" --domain x=0:1,t=0:1 -o network.py`
     """
-    import codegen
-    from codegen.emit.methods import parameter_names
-    from codegen.files import write_atomically
-    from derive.display.records import operator_record
-    from derive.driver import activations
 
     if harness and not destination:
         raise Error("the harness loads the network from its file, so name that too: -o network.py")
@@ -58,8 +59,6 @@ def generate(
     source = codegen.source(derivation, width=width, domain=spans, seed=seed, families=families or None)
     files = {destination: source} if destination else {}
     if harness and destination:
-        from codegen.emit.harness import harness_source
-
         way = Path(os.path.relpath(destination.resolve(), harness.resolve().parent)).as_posix()
         files[harness] = harness_source(derivation, way, domain=spans, families=families or None, seed=seed)
     for path, text in files.items():

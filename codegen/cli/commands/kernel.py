@@ -1,17 +1,22 @@
 """nullbasis kernel"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import sympy
 
 from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
 from codegen.cli.priors import Priors, read_priors
 from derive import Error
-
-if TYPE_CHECKING:
-    from derive.kernels.neuron import Neuron
+lazy from codegen.diagnostics.widths import errors_by_width
+lazy from codegen.emit.kernels import kernel_source
+lazy from codegen.files import write_atomically
+lazy from derive.kernels.neuron import Neuron, read_neuron
+lazy from derive.kernels.of_activation import neuron_kernel
+lazy from derive.syntax.names import spelled_out
+lazy from derive.syntax.printing import expression_text
 
 Activation = Annotated[
     str,
@@ -40,14 +45,6 @@ def kernel(
 
     Example: `nullbasis kernel "cos(w*x)" --prior w="normal(0, 1/l)"`
     """
-    import sympy
-
-    from codegen.emit.kernels import kernel_source
-    from codegen.files import write_atomically
-    from derive.kernels.neuron import read_neuron
-    from derive.kernels.of_activation import neuron_kernel
-    from derive.syntax.names import spelled_out
-    from derive.syntax.printing import expression_text
 
     check_destinations([destination])
     values, laws = options.read_assignments(settings), read_priors(priors)
@@ -75,6 +72,5 @@ def kernel(
 
 
 def _errors_by_width(neuron: Neuron, found: Any) -> dict[int, float]:
-    from codegen.diagnostics.widths import errors_by_width
 
     return errors_by_width(neuron, found)

@@ -6,11 +6,16 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+lazy import numpy as np
+lazy import torch
 
 from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
 from derive import Error
 from derive.box import real_number
+lazy from codegen.files import write_atomically
+lazy from codegen.harness.tables import read_table
+lazy from codegen.loading import run
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL.py", help="A file from `fit`, `solve` or `generate`.")]
 Points = Annotated[Path, typer.Argument(metavar="POINTS.csv", help="A table with a column for each coordinate.")]
@@ -35,8 +40,6 @@ def predict(
 
     Example: `nullbasis predict model.py points.csv --std -o values.csv`
     """
-    from codegen.files import write_atomically
-    from codegen.harness.tables import read_table
 
     check_destinations([destination], [model, points])
     network = _built(_network_class(model), options.read_assignments(settings))
@@ -56,7 +59,6 @@ def predict(
 
 
 def _network_class(path: Path) -> Any:
-    from codegen.loading import run
 
     source = path.read_text(encoding="utf-8-sig", errors="replace")
     if "class Network(" not in source:
@@ -86,8 +88,6 @@ def _built(network: Any, settings: Mapping[str, str]) -> Any:
 
 
 def _evaluated(network: Any, table: Mapping[str, Any], std: bool) -> dict[str, Any]:
-    import numpy as np
-    import torch
 
     blocks = torch.tensor(np.column_stack(list(table.values()))).split(_BLOCK)
     values, spreads = [], []

@@ -8,6 +8,11 @@ import typer
 
 from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
+lazy from codegen import harness
+lazy from codegen.cli.reports import show_fit
+lazy from codegen.harness.plots.solutions import plot_solution
+lazy from codegen.harness.problems import read_problem
+lazy from codegen.harness.solving.api import FallsShort
 
 ProblemFile = Annotated[
     Path, typer.Argument(metavar="PROBLEM.toml", help="The equation, its domain and its conditions.")
@@ -34,19 +39,12 @@ def solve(
     params = options.read_assignments(settings)
     check_destinations([destination], [problem], plot)
     with output.progress("solving") as advance, warnings.catch_warnings():
-        from codegen import harness
-        from codegen.cli.reports import show_fit
-        from codegen.harness.problems import read_problem
-        from codegen.harness.solving.api import FallsShort
-
         warnings.simplefilter("ignore", FallsShort)  # The report says the same.
         stated = read_problem(problem, params=params, tolerance=tolerance)
         result = harness.solve(stated, seed=seed)
         if destination:
             result.save(destination)
         if plot:
-            from codegen.harness.plots.solutions import plot_solution
-
             advance("drawing", 1)
             plot_solution(result, stated, plot)
     show_fit(result, [destination, plot], as_json)

@@ -8,6 +8,8 @@ import typer
 
 from codegen.cli import options, output
 from derive import Error
+lazy from derive.proof.verification import records
+lazy from derive.proof.verification.verify import verify as judge
 
 LARGEST_PROOF = 10_000_000
 """Bytes in a saved proof."""
@@ -43,8 +45,6 @@ def verify(
 
     Example: `nullbasis verify "u_xx + nu^2 u = 0" --kernel "cos(nu (x - x'))"`
     """
-    from derive.proof.verification import records
-    from derive.proof.verification.verify import verify as judge
 
     result: records.Verdict | records.Recheck
     if proof and not any((equation, kernel, activation, settings, coords, unknowns)):

@@ -32,7 +32,7 @@ class _Balance:
 def sampling_limit(points: np.ndarray) -> np.ndarray:
     """The highest wavenumber that the points resolve along each coordinate, in radians for each half extent."""
     distinct = np.array([len(np.unique(column)) for column in points.T])
-    scattered = len(points) ** (1 / max((distinct > 1).sum(), 1))
+    scattered = len(points) ** (1 / max(int((distinct > 1).sum()), 1))
     on_grid = distinct.prod(dtype=float) <= 2 * len(points)
     return np.pi / 2 * np.maximum((distinct if on_grid else np.minimum(distinct, scattered)) - 1, 1)
 

@@ -27,6 +27,7 @@ from derive.proof.verification.residuals import (
 from derive.proof.verification.verdict import Check, Witness, refuted_or_open
 from derive.proof.verification.witnesses import Probe
 from derive.proof.zero import is_zero
+lazy from derive.kernels.inverse.derived import derived_features
 
 EQUATION = "O_x k = 0"
 BOOGAART = "O_x O_x' k = 0 at x = x' (van den Boogaart)"
@@ -133,7 +134,6 @@ class KernelChecks:
         return Check(Step(DEFINITE, True, f"{grounds} an exact semidefinite matrix of weights"))
 
     def _find_among_derived(self) -> bool:
-        from derive.kernels.inverse.derived import derived_features
 
         if self.residual is None and not any(self.pair.varies(locus.where) for locus in self.sites.loci):
             region = Region(self.pair, self.sites.regions(self.sites.settings[0])[0], self.operator.parameters)

@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from derive.family import Part
 from derive.rules.ode.choice.interval import Interval
 from derive.rules.ode.obstacles import is_real
+lazy from derive.rules.ode.choice.samples import sampled
 
 _MOST_DIGITS = 4
 
@@ -55,7 +56,6 @@ def _up_to_signs(solutions: Sequence[Expr], interval: Interval) -> Neurons | Non
 
 
 def _measured(safe: Neurons, interval: Interval) -> Neurons:
-    from derive.rules.ode.choice.samples import sampled  # NumPy is slow to import
 
     samples = sampled(safe.profiles, interval)
     if samples is None:

@@ -13,6 +13,7 @@ from derive.rules.ode.choice.interval import Interval, Smoothness
 from derive.rules.ode.choice.neurons import Neurons, neurons
 from derive.rules.ode.search import bases
 from derive.rules.proposal import Declined
+lazy from derive.rules.ode.choice.samples import are_nearly_dependent
 
 TIME_LIMIT = 3.0
 """Seconds of processor time for the search."""
@@ -83,7 +84,6 @@ def _judged(basis: Basis, interval: Interval) -> Choice:
 
 def _check_apart(solutions: Sequence[Expr], interval: Interval) -> None:
     """Reduction of order can give several solutions the same leading terms at a singular point."""
-    from derive.rules.ode.choice.samples import are_nearly_dependent  # NumPy is slow to import
 
     if are_nearly_dependent(solutions, interval):
         raise Declined("the solutions of its closed form agree to too many digits; give an interval")
