@@ -1,25 +1,66 @@
 """Checks on output files, made before the long work that fills them."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from derive import Error
 
 PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+_START = 2**16
+"""So many bytes tell what a file is."""
+_PLOT = re.compile(
+    rb"(?s)(?:\x89PNG|<\?xml).{,2000}Matplotlib|%PDF-[\d.]+\n%\xac\xdc \xab\xba|\xff\xd8\xff\xe0..JFIF.{4}\0\x82"
+)
+"""Matplotlib's signatures. A JPEG has none but the plots' 130 dots per inch."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a command writes. It replaces only an earlier file of the same kind."""
+
+    name: str
+    is_start: Callable[[bytes], object]
+
+
+def signed(number: float) -> str:
+    """The first number of a table of predictions, such as 0.5E+000.
+
+    Predictions may have the very columns of the measurements. Any reader of CSV takes this mark, and no comment.
+    """
+    digits, _, exponent = repr(number).partition("e")
+    return f"{digits}E{int(exponent or 0):+04}"
+
+
+def _generated(title: bytes) -> Callable[[bytes], object]:
+    """A Python file whose docstring has that title and our name. Comments, as of a licence, may come first."""
+    start = rb'(?s)(?:\xef\xbb\xbf)?(?:#[^\n]*\n|\s)*r?"""'
+    return re.compile(start + title + rb'(?:(?!""").)*Written\s+by\s+nullbasis').match
+
+
+NETWORK = Kind("a network", _generated(rb"A network for"))
+HARNESS = Kind("a training script", _generated(rb"Trains and checks"))
+KERNEL = Kind("a kernel", _generated(rb"(?!A network for|Trains and checks)"))
+PREDICTIONS = Kind("a table of predictions", re.compile(rb"[^\n]+\n-?[\d.]+E[-+]\d{3},[^E\n]+\n").match)
+PLOT = Kind("a plot", _PLOT.match)
 
 
 def check_destinations(
-    outputs: Sequence[Path | None] = (), inputs: Sequence[Path | None] = (), plot: Path | None = None
+    *outputs: tuple[Path | None, Kind], inputs: Sequence[Path | None] = (), plot: Path | None = None
 ) -> None:
-    """Each output can be written, and replaces neither an input nor another output."""
+    """Each output can be written, and replaces no input, no other output and no file of another kind."""
     if plot and plot.suffix.lower() not in PICTURES:
         raise Error(f"cannot tell the format of the plot {plot}; end its name in one of {', '.join(PICTURES)}")
     taken = [(path, "is an input of this command") for path in inputs if path]
-    for path in filter(None, [*outputs, plot]):
+    for path, kind in (*outputs, (plot, PLOT)):
+        if path is None:
+            continue
         if clash := next((role for other, role in taken if _is_same(path, other)), None):
             raise Error(f"{path} {clash}, and would be overwritten; choose another name")
         _check_writable(path)
+        _check_kind(path, kind)
         taken.append((path, "is named for two outputs"))
 
 
@@ -31,7 +72,20 @@ def _check_writable(path: Path) -> None:
     folder = path.resolve().parent
     if path.is_dir():
         raise Error(f"cannot write {path}, which is a folder; name a file")
+    if path.exists() and not path.is_file():
+        raise Error(f"cannot write {path}, which is not a regular file; name one")
     if not folder.is_dir():
         raise Error(f"cannot write {path}, since the folder {path.parent} does not exist; create it first")
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise Error(f"cannot write {path}: permission denied; choose another place")
+
+
+def _check_kind(path: Path, kind: Kind) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(_START)
+        if start and not kind.is_start(start):
+            raise Error(
+                f"{path} exists, and is not {kind.name} that nullbasis wrote, so it would be lost; "
+                "choose another name, or delete the file first"
+            )

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from codegen.files import write_atomically
-from codegen.harness.tables import read_table
+from codegen.harness.tables import Origins, are_times, read_table
 from derive import Error, Operator
 
 
@@ -38,6 +38,8 @@ class Samples:
 
     points: np.ndarray
     values: np.ndarray
+    origins: Origins = frozendict()
+    """Where a coordinate that was given as times counts its seconds from."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,7 +75,14 @@ class Fit:
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write one standalone Python file whose `Network()` is the trained model."""
-        return write_atomically(path, self.source)
+        origins = (
+            f"\n# Times are seconds since these.\nTIME_ORIGINS = {dict(self._origins)!a}\n" if self._origins else ""
+        )
+        return write_atomically(path, self.source + origins)
+
+    @property
+    def _origins(self) -> Origins:
+        return self.data.origins if self.data else {}
 
     def _draws(self, count: int, seed: int) -> np.ndarray:
         _, modes, parts = self.model.uncertainty.shape
@@ -81,18 +90,20 @@ class Fit:
         return (normal @ [1, 1j] / np.sqrt(2) if parts == 2 else normal[..., 0]).T
 
     def _inputs(self, points: Any) -> torch.Tensor:
-        array = np.require(as_points(points, self.operator.coords), requirements=["C", "W"])
+        array = np.require(as_points(points, self.operator.coords, self._origins), requirements=["C", "W"])
         return torch.from_numpy(array).to(next(self.model.buffers()))
 
     def __repr__(self) -> str:
         return f"<Fit of {self.operator}: error about {self.report.error:.1g}, residual {self.report.residual:.1g}>"
 
 
-def as_points(points: Any, coords: Sequence[str]) -> np.ndarray:
+def as_points(points: Any, coords: Sequence[str], origins: Origins = frozendict()) -> np.ndarray:
     """(n, coords) in float64, from an array in that order or from a table with named columns."""
     if isinstance(points, Mapping | str | os.PathLike) or hasattr(points, "columns"):
-        table = read_table(points, coords)
+        table = read_table(points, coords, origins=origins)
         return np.column_stack([table[name] for name in coords])
+    if are_times(points):  # NumPy would count them in their own unit, from 1970.
+        return as_points({coords[-1]: np.ravel(points)}, coords, origins)
     try:
         array = np.asarray(points.detach().cpu() if isinstance(points, torch.Tensor) else points, dtype=float)
     except TypeError, ValueError:

@@ -13,7 +13,10 @@ import torch
 
 from codegen.cli import main
 from codegen.cli.app import COMMANDS
+from codegen.cli.destinations import PICTURES, check_destinations
 from codegen.cli.reports import with_error
+from codegen.harness.plots.figures import new_figure, save_figure
+from derive import Error
 
 
 @pytest.fixture
@@ -108,6 +111,49 @@ def test_fit_learns_saves_draws_and_predicts(run, swing):
     assert (abs(table["u"] - np.cos(5 * table["t"])) < 5 * table["u_std"]).all() and table["u_std"].max() < 0.01
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["generate", "u_tt + u", "-o", "out.py"],
+        ["generate", "u_tt + u", "-o", "net.py", "--harness", "out.py"],
+        ["kernel", "cos(w t)", "--prior", "w=normal(0, 1)", "-o", "out.py"],
+        ["fit", "u_tt + 25 u", "swing.csv", "-o", "out.py"],
+        ["predict", "net.py", "swing.csv", "-o", "out.csv"],
+    ],
+)
+def test_an_output_replaces_only_its_own_kind(run, swing, arguments):
+    run("generate", "u_tt + u", "-o", "net.py")
+    run(*arguments)
+    run(*arguments)
+    for text in ["t,u\n0.5,0.1234567890123456\n", '"""My analysis."""\nimport numpy\n', 'equation = "u_t"\n']:
+        Path(arguments[-1]).write_text(text)
+        assert "would be lost" in run(*arguments, status=2).err
+        assert Path(arguments[-1]).read_text() == text
+
+
+@pytest.mark.parametrize("suffix", PICTURES)
+def test_a_plot_replaces_only_a_plot(tmp_path, suffix):
+    save_figure(new_figure(1, 1), path := tmp_path / f"fit{suffix}")
+    check_destinations(plot=path)
+    for content in [b"%PDF-1.5\n%\xd0\xd4\xc5\xd8\nMatplotlib", b"\xff\xd8\xff\xe1\0\0Exif", b"\x89PNG\r\n"]:
+        path.write_bytes(content)
+        with pytest.raises(Error, match="not a plot"):
+            check_destinations(plot=path)
+
+
+def test_timestamps_count_from_the_fitted_origin(run):
+    rows = [f"2024-03-01 12:00:{second:02},{np.exp(-second / 10)}" for second in range(10, 40)]
+    Path("log.csv").write_text("\n".join(["Time,θ [K]", *rows]), encoding="utf-16")
+    Path("later.csv").write_text("t\n2024-03-01 12:00:30\n")
+    report = json.loads(run("fit", "theta_t + theta/10", "log.csv", "-o", "model.py", "--json").out)
+    assert "since the first row, 2024-03-01 12:00:10" in report["notes"][-2] and "theta in K" in report["notes"][-1]
+    printed = run("predict", "model.py", "later.csv", "--json")
+    assert json.loads(printed.out) == {"t": [20], "theta": [pytest.approx(np.exp(-3))]}
+    assert "since the model's origin" in printed.err
+    run("generate", "u_t + u", "-o", "net.py")
+    assert "not fitted to timestamps" in run("predict", "net.py", "later.csv", status=2).err
+
+
 def test_a_wrong_law_is_said_first(run, swing):
     assert run("fit", "u_tt + 9 u", swing).out.startswith("The equation does not explain the data")
 
@@ -117,9 +163,10 @@ def test_an_interrupt_loses_no_file(run, swing, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("codegen.harness.fit", interrupted)
-    Path("model.py").write_text("earlier")
+    run("generate", "u_tt + u", "-o", "model.py")
+    earlier = Path("model.py").read_text()
     run("fit", "u_tt + u", swing, "-o", "model.py", status=130)
-    assert Path("model.py").read_text() == "earlier"
+    assert Path("model.py").read_text() == earlier
 
 
 def test_the_example_finds_its_diffusivity_and_spares_edited_files(run):

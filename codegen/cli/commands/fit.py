@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
+from codegen.cli.destinations import NETWORK, check_destinations
 from derive import Error, Operator
 from derive.box import real_number
 from derive.syntax.names import declared_name
@@ -45,7 +45,7 @@ def fit(
     operator = options.read_operator(equation, coords, unknowns, settings)
     bounds = _read_learn(learn)
     _check_values(operator, bounds)
-    check_destinations([destination], [data], plot)
+    check_destinations((destination, NETWORK), inputs=[data], plot=plot)
     with output.progress("fitting") as advance:
         result = harness.fit(operator, data, learn=bounds, seed=seed, progress=advance)
         if destination:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
+from codegen.cli.destinations import HARNESS, NETWORK, check_destinations
 from derive import Error
 lazy import codegen
 lazy from codegen.emit.harness import harness_source
@@ -52,7 +52,7 @@ def generate(
 
     if harness and not destination:
         raise Error("the harness loads the network from its file, so name that too: -o network.py")
-    check_destinations([destination, harness])
+    check_destinations((destination, NETWORK), (harness, HARNESS))
     operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=domain)
     spans = options.read_domain(domain)
     derivation = activations(operator, domain=spans, ridge=ridge)

@@ -7,7 +7,7 @@ import typer
 lazy import sympy
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
+from codegen.cli.destinations import KERNEL, check_destinations
 from codegen.cli.priors import Priors, read_priors
 from derive import Error
 lazy from codegen.diagnostics.widths import errors_by_width
@@ -46,7 +46,7 @@ def kernel(
     Example: `nullbasis kernel "cos(w*x)" --prior w="normal(0, 1/l)"`
     """
 
-    check_destinations([destination])
+    check_destinations((destination, KERNEL))
     values, laws = options.read_assignments(settings), read_priors(priors)
     if idle := [name for name in values if name not in spelled_out(" ".join([activation, *laws.values()]))]:
         raise Error(f"neither the activation nor a prior has a parameter {idle[0]}")

@@ -1,7 +1,7 @@
 """nullbasis predict"""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,10 +10,10 @@ lazy import numpy as np
 lazy import torch
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
+from codegen.cli.destinations import PREDICTIONS, check_destinations, signed
+from codegen.files import read_text, write_atomically
 from derive import Error
 from derive.box import real_number
-lazy from codegen.files import write_atomically
 lazy from codegen.harness.tables import read_table
 lazy from codegen.loading import run
 
@@ -25,6 +25,8 @@ Destination = Annotated[
 ]
 Std = Annotated[bool, typer.Option("--std", help="Add the standard deviation of a fitted field, without the noise.")]
 
+LARGEST_MODEL = 500_000_000
+"""Bytes in a model file."""
 _BLOCK = 50_000
 
 
@@ -40,35 +42,34 @@ def predict(
 
     Example: `nullbasis predict model.py points.csv --std -o values.csv`
     """
-
-    check_destinations([destination], [model, points])
-    network = _built(_network_class(model), options.read_assignments(settings))
+    check_destinations((destination, PREDICTIONS), inputs=[model, points])
+    module = _module(model)
+    network = _built(module.Network, options.read_assignments(settings))
     if std and not hasattr(network, "uncertainty"):
         raise Error(f"{model} holds no uncertainty, since it was not fitted to data; leave out --std")
-    table = read_table(points, network.coords)
+    table = read_table(points, network.coords, origins=getattr(module, "TIME_ORIGINS", {}))
     for note in table.notes:
         output.remark(f"note: {note}")
     columns = table | _evaluated(network, table, std)
     if destination:
-        write_atomically(destination, _csv(columns))
+        write_atomically(destination, _csv(columns, first=signed))
         output.remark(f"wrote {destination}")
     if as_json:
-        output.say_json({"written": [destination]} if destination else columns)
+        output.say_json({"written": [destination], "notes": table.notes} if destination else columns)
     elif not destination:
         output.say(_csv(columns).rstrip("\n"))
 
 
-def _network_class(path: Path) -> Any:
-
-    source = path.read_text(encoding="utf-8-sig", errors="replace")
+def _module(path: Path) -> Any:
+    source = read_text(path, LARGEST_MODEL, "that is more than any model, so check the file's name")
     if "class Network(" not in source:
         raise Error(f"{path} is not a model; name a file that `fit`, `solve` or `generate` wrote, and then the points")
     try:
-        network = run(source).Network
-        network.coords, network.unknowns  # noqa: B018
+        module = run(source)
+        module.Network.coords, module.Network.unknowns  # noqa: B018
     except Exception as error:
         raise Error(f"cannot run {path}, which may be damaged; write it again ({error!r})") from None
-    return network
+    return module
 
 
 def _built(network: Any, settings: Mapping[str, str]) -> Any:
@@ -88,7 +89,6 @@ def _built(network: Any, settings: Mapping[str, str]) -> Any:
 
 
 def _evaluated(network: Any, table: Mapping[str, Any], std: bool) -> dict[str, Any]:
-
     blocks = torch.tensor(np.column_stack(list(table.values()))).split(_BLOCK)
     values, spreads = [], []
     with torch.no_grad(), output.progress("predicting") as advance:
@@ -104,11 +104,13 @@ def _evaluated(network: Any, table: Mapping[str, Any], std: bool) -> dict[str, A
     return columns
 
 
-def _csv(columns: Mapping[str, Any]) -> str:
+def _csv(columns: Mapping[str, Any], first: Callable[[float], str] = repr) -> str:
     """No cell can act as a spreadsheet formula: numbers are numbers, and the rest starts with a bracket or letter."""
     header = ",".join(name if name.isidentifier() else "\"'" + name.replace('"', '""') + '"' for name in columns)
     cells = [map(_complex if column.dtype.kind == "c" else repr, column.tolist()) for column in columns.values()]
-    return "\n".join([header, *map(",".join, zip(*cells, strict=True)), ""])
+    rows = zip(*cells, strict=True)
+    corner, *others = next(rows)
+    return "\n".join([header, ",".join([first(float(corner)), *others]), *map(",".join, rows), ""])
 
 
 def _complex(value: complex) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
+from codegen.cli.destinations import NETWORK, check_destinations
 lazy from codegen import harness
 lazy from codegen.cli.reports import show_fit
 lazy from codegen.harness.plots.solutions import plot_solution
@@ -37,7 +37,7 @@ def solve(
     Example: `nullbasis solve rod.toml -o model.py --plot solution.png`
     """
     params = options.read_assignments(settings)
-    check_destinations([destination], [problem], plot)
+    check_destinations((destination, NETWORK), inputs=[problem], plot=plot)
     with output.progress("solving") as advance, warnings.catch_warnings():
         warnings.simplefilter("ignore", FallsShort)  # The report says the same.
         stated = read_problem(problem, params=params, tolerance=tolerance)

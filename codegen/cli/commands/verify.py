@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from codegen.cli import options, output
+from codegen.files import read_text
 from derive import Error
 lazy from derive.proof.verification import records
 lazy from derive.proof.verification.verify import verify as judge
@@ -62,10 +63,7 @@ def verify(
 
 
 def _load(path: Path) -> Any:
-    with path.open("rb") as file:
-        content = file.read(LARGEST_PROOF + 1)
-    if len(content) > LARGEST_PROOF:
-        raise Error(f"{path} is over {LARGEST_PROOF // 10**6} MB, more than any saved proof; check the file's name")
+    content = read_text(path, LARGEST_PROOF, "that is more than any saved proof, so check the file's name")
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as fault:

@@ -9,12 +9,12 @@ import numpy as np
 
 from codegen.harness.result import Samples
 from codegen.harness.rows import Probe, Rows
-from codegen.harness.tables import read_table
+from codegen.harness.tables import NOISE_SUFFIX, Origins, read_table
 from derive import Error, Operator
 from derive.operator import Orders
 
-NOISE_SUFFIX = "_std"
 FARTHEST = 1e150
+_NAMING = "Name the measured column after its unknown, with at most a unit in brackets"
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Observations:
     stated: np.ndarray | None = None
     """The noise's deviation for each cell, if the user gave it."""
     notes: tuple[str, ...] = ()
+    origins: Origins = frozendict()
 
     def __len__(self) -> int:
         return len(self.points)
@@ -77,9 +78,8 @@ class Observations:
     def samples(self, unknowns: int) -> Samples:
         plain = {column.unknown: k for k, column in enumerate(self.columns) if not any(column.orders)}
         nothing = np.full(len(self), np.nan)
-        return Samples(
-            self.points, np.column_stack([self.values[:, plain[u]] if u in plain else nothing for u in range(unknowns)])
-        )
+        values = np.column_stack([self.values[:, plain[u]] if u in plain else nothing for u in range(unknowns)])
+        return Samples(self.points, values, self.origins)
 
     def _rows_of(self, k: int) -> Rows:
         column, present = self.columns[k], self.present[:, k]
@@ -97,7 +97,7 @@ def read_observations(operator: Operator, data: Any, noise: float | Mapping[str,
     columns = [c for name in table if (c := _column(operator, name)) and not np.isnan(table[name]).all()]
     if not columns:
         wanted = " or ".join(operator.unknowns)
-        raise Error(f"the data have no column of values for {wanted}; their columns are: {table.listing}")
+        raise Error(f"the data have no column of values for {wanted}; their columns are: {table.listing}. {_NAMING}")
     points = np.column_stack([table[name] for name in operator.coords])
     values = np.column_stack([table[column.name] for column in columns])
     values = values.astype(complex) if operator.is_complex else values
@@ -106,7 +106,7 @@ def read_observations(operator: Operator, data: Any, noise: float | Mapping[str,
     stated = _stated_noise(columns, table, noise, ~np.isnan(values))
     sizes = np.nanstd(values, axis=0) + 1e-3 * abs(np.nanmean(values, axis=0))
     scales = np.where(sizes > 0, sizes, sizes.max() or 1.0) if stated is None else np.ones(len(columns))
-    observations = Observations(points, tuple(columns), values, scales, stated, tuple(table.notes))
+    observations = Observations(points, tuple(columns), values, scales, stated, table.notes, table.origins)
     measured = np.flatnonzero(observations.present.any(1))
     return observations if len(measured) == len(points) else observations.take(measured)
 

@@ -7,18 +7,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from codegen.files import read_text
 from derive.errors import Error
 
 KEYS = ("equation", "domain", "conditions", "params", "coords", "unknowns", "data", "learn", "tolerance")
 MAX_BYTES = 1_000_000
 _LATEX_HELP = "put text that has backslashes in 'single quotes'"
 # TOML would silently read the start of \nu, \theta or \frac as a control character.
-_SWALLOWED_LATEX = re.compile(r"""^[^'#\n]*"[^"\n]*?(?<!\\)(\\(?:nabla|nu(?![\w'])|[bfrt][a-z]{2,}))""", re.MULTILINE)
+_SWALLOWED_LATEX = re.compile(r"""^[^'#\n]*"[^"\n]*?(?<!\\)(\\(?:nabla|nu(?![\w'])|[befrt][a-z]{2,}))""", re.MULTILINE)
 
 
 def read_problem_file(path: Path) -> dict[str, Any]:
     """A data file is looked for beside the problem file."""
-    text = _text(path)
+    text = read_text(path, MAX_BYTES, "keep measurements in a table of their own, under `data`")
     if match := _SWALLOWED_LATEX.search(text):
         line = text.count("\n", 0, match.end()) + 1
         raise Error(f"{path}, line {line}: TOML reads {match[1]} as an escape; {_LATEX_HELP}")
@@ -51,14 +52,3 @@ def known_keys(table: Mapping[str, Any]) -> dict[str, Any]:
         if strays := [key for key in inner if key in KEYS]:
             raise Error(f"`{strays[0]}` has slipped into [{name}]; move it above the first line in square brackets")
     return spelt
-
-
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise Error(f"{path} is larger than {MAX_BYTES:,} bytes; keep measurements in a CSV file, under `data`")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise Error(f"cannot read the problem file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise Error(f"{path} is not UTF-8 text; save it as UTF-8") from None

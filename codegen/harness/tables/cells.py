@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-EMPTY = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "na", "#N/A", "<NA>", "null", "NULL", "None")
+from codegen.harness.tables.sheets import EMPTY, BadCell, texts
 
 _DECIMAL = {
     # A mark is surely the decimal one unless it may be grouping thousands, as in 1,234.
@@ -18,23 +18,27 @@ _DOUBTFUL = {mark: re.compile(rf"(?m)^[-+]?[1-9]\d{{0,2}}\{mark}\d{{3}}$") for m
 _GROUPED = re.compile(
     r"(?m)^[-+]?[1-9]\d{0,2}(?:([ '])\d{3}|([.,])\d{3}(?=[.,]))(?:(?:\1|\2)\d{3})*(?:(?!\2)[.,]\d*)?$"
 )
+_WHOLE = re.compile(r"(?m)^[-+]?[1-9]\d{0,2}$")
+_HUNDREDS = re.compile(r"(?m)^[-+]?[1-9]\d\d$")
 
 
-class BadCell(Exception):
-    def __init__(self, name: str, row: int, complaint: str) -> None:
-        super().__init__(complaint)
-        self.name, self.row = name, row
-
-
-def numbers(columns: Mapping[str, pd.Series], comma_is_likely: bool = False) -> dict[str, np.ndarray]:
-    """Float or complex arrays, with NaN for empty cells."""
-    texts = {name: _text(column) for name, column in columns.items() if column.dtype.kind not in "iufc"}
-    _check_marks(texts, comma_is_likely)
-    found = {name: _parsed(name, texts[name]) if name in texts else _array(column) for name, column in columns.items()}
+def numbers(columns: Mapping[str, pd.Series], separator: str = "") -> dict[str, np.ndarray]:
+    """Float or complex arrays, with NaN for empty cells. The file's `separator` hints at its decimal mark."""
+    typed = {name: _text(column) for name, column in columns.items() if column.dtype.kind not in "iufc"}
+    _check_marks(typed, separator)
+    found = {name: _parsed(name, typed[name]) if name in typed else _array(column) for name, column in columns.items()}
     for name, values in found.items():
         if np.isinf(values).any():
             raise BadCell(name, int(np.isinf(values).argmax()), "is infinite; remove the row or leave the cell empty")
     return found
+
+
+def may_hide_thousands(columns: Sequence[pd.Series]) -> bool:
+    """Whether, in columns that pandas has converted, a 1.2 may have been typed as 1.200 and meant as 1200."""
+    floats = [abs(column.dropna().to_numpy()) for column in columns if column.dtype.kind == "f"]
+    suspects = [v for v in floats if ((v == 0) | ((v >= 1) & (v < 1000))).all() and (v.round(3) == v).all()]
+    has_hundreds = any(((v >= 100) & (v % 1 == 0)).any() for v in suspects)
+    return has_hundreds or len(suspects) == len(floats) > 0
 
 
 def is_number(cell: str) -> bool:
@@ -54,23 +58,35 @@ def _array(column: pd.Series) -> np.ndarray:
 
 def _text(column: pd.Series) -> str:
     """One cell on each line, so that patterns and replacements run over the column at once."""
-    cells = column.astype(object).where(column.notna(), "").tolist()
-    text = "\n".join([str(cell).strip().replace("\n", "\\n") for cell in cells])
+    text = "\n".join([cell.replace("\n", "\\n") for cell in texts(column)])
     return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
 
 
-def _check_marks(texts: Mapping[str, str], comma_is_likely: bool) -> None:
-    """Refuse 1,234 or 1.234 unless the rest of the table shows that its mark is the decimal one."""
-    shown = set().union(*map(decimal_marks, texts.values()))
-    trusted = shown or {"," if comma_is_likely and any("," in text for text in texts.values()) else "."}
-    for mark in {".", ","} - (trusted if len(trusted) == 1 else set()):
-        for name, text in texts.items():
-            if cell := mark in text and _DOUBTFUL[mark].search(text):
+def _check_marks(typed: Mapping[str, str], separator: str) -> None:
+    """Refuse 1,234 or 1.234 unless the table shows that its mark is the decimal one."""
+    own = {name: decimal_marks(text) for name, text in typed.items()}
+    shown = set().union(*own.values())
+    for name, text in typed.items():
+        for mark in ".,":
+            cell = mark in text and _DOUBTFUL[mark].search(text)
+            if cell and not _is_decimal(mark, text, own[name], shown, separator):
                 readings = f"{cell[0].replace(mark, '')} or {cell[0].replace(mark, '.')}"
-                advice = "save the table with one decimal mark and no thousands separators"
+                advice = "save the table with no thousands separators, or with a fourth decimal"
                 raise BadCell(
                     name, text.count("\n", 0, cell.start()), f"is {cell[0]}, which may mean {readings}; {advice}"
                 )
+
+
+def _is_decimal(mark: str, column: str, own: set[str], shown: set[str], separator: str) -> bool:
+    """For a column with a number such as 1.200. It shows `own` to be decimal marks, and the whole table `shown`."""
+    if own or shown - {mark}:
+        return shown == {mark}
+    if shown:  # Who writes 900 with no decimals does not pad 1.2 with zeros.
+        return not (_HUNDREDS.search(column) and re.search(rf"(?m)\{mark}\d\d0$", column))
+    if re.search(r"\d{4}", column):  # Thousands are not grouped here.
+        return mark == "." or separator == ";"
+    whole = _HUNDREDS if separator in (",", "") else _WHOLE
+    return mark == ("," if separator == ";" else ".") and not whole.search(column)
 
 
 def _parsed(name: str, text: str) -> np.ndarray:

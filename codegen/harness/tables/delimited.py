@@ -4,75 +4,173 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from codegen.harness.tables import cells
-from codegen.harness.tables.headers import UNIT, Wanted
+from codegen.files import read_text
+from codegen.harness.tables import aligned, cells
+from codegen.harness.tables.headers import BRACKETS, Wanted, read_headers
+from codegen.harness.tables.sheets import (
+    EMPTY,
+    MOST_BYTES,
+    MOST_COLUMNS,
+    MOST_TITLE_LINES,
+    TOO_LARGE,
+    Sheet,
+    check_size,
+    is_units_row,
+)
 from derive import Error
 
-MOST_TITLE_LINES = 200
-_SEPARATORS = (";", ",", "\t", " ")
+_SEPARATORS = (";", ",", "\t", "|", " ")
 _COMMENT = re.compile(r"\n(?:#(?![A-Z][A-Z/0]*[!?A])|%|```).*")  # but not a spreadsheet's #N/A or #DIV/0!
+_RULE = re.compile(r"[-=+|:─\s]*[-=─]{3}[-=+|:─\s]*")
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A file's cells. Row k of `frame` is the k-th row below the header, empty or not."""
+class _Text:
+    """A table's text from its header on. In `body`, a line feed comes before each row."""
 
-    headers: list[str]
-    frame: pd.DataFrame
-    separator: str
+    path: Path
+    header: str
     header_line: int
+    separator: str
+    headers: list[str]
+    units: list[str]
     body: str
-    notes: list[str]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """With one column to spare, for a separator at the end of each line."""
+        body, separator = self.body, self.separator
+        if separator != "," and "." not in body and ", " not in body and cells.decimal_marks(body) == {","}:
+            body = body.replace(",", ".")  # so that pandas converts the numbers, which is several times faster
+        has_commas = "," in body and (separator != "," or '"' in body)
+        frame = self._parsed(body, dtype=object if has_commas else None)
+        if (spare := frame[len(self.headers)].notna()).any():
+            raise self.uneven(self.line_of(int(spare.argmax())))
+        return frame
+
+    def as_typed(self, columns: Sequence[int]) -> dict[int, pd.Series]:
+        return dict(self._parsed(self.body, dtype=object, usecols=columns).items())
 
     def line_of(self, row: int) -> int:
         """A quoted cell may span lines."""
-        reader = csv.reader(io.StringIO(self.body), delimiter=self.separator, skipinitialspace=True)
-        return self.header_line + 1 + max((reader.line_num for _ in islice(reader, row)), default=0)
+        reader = csv.reader(io.StringIO(self.body[1:]), delimiter=self.separator, skipinitialspace=True)
+        try:
+            return self.header_line + 1 + max((reader.line_num for _ in islice(reader, row)), default=0)
+        except csv.Error:
+            return self.header_line + 1 + row
+
+    def uneven(self, line: int) -> Error:
+        shown = self.body.split("\n", line - self.header_line + 1)[line - self.header_line].strip()[:60]
+        if self.separator == " ":
+            return Error(
+                f"line {line} of {self.path}, {shown!r}, does not have one word for each of the {len(self.headers)} "
+                "headers, and the columns are not aligned; write NaN in a blank cell, or separate cells with commas"
+            )
+        return Error(
+            f"line {line} of {self.path} has more cells than the header has names: {shown!r}; "
+            "if it has decimal commas, separate the columns with semicolons"
+        )
+
+    def _parsed(self, body: str, **options: Any) -> pd.DataFrame:
+        """A first row of our own fixes the width."""
+        first = self.separator.join(["0"] * len(self.headers) + ["nan"])
+        try:
+            frame = pd.read_csv(
+                io.BytesIO((first + body).encode()),
+                sep=r"\s+" if self.separator == " " else self.separator,
+                header=None,
+                na_values=EMPTY,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+                **options,
+            )
+        except pd.errors.ParserError as error:
+            if place := re.search(r"fields in line (\d+)", str(error)):
+                raise self.uneven(self.header_line + int(place[1]) - 1) from None
+            raise Error(f"{self.path} has a quotation mark that is never closed; close or remove it") from None
+        return frame.iloc[1:]
 
 
-def read_sheet(path: Path, wanted: Wanted) -> Sheet:
-    *lines, rest = (_read_text(path) + "\n").split("\n", MOST_TITLE_LINES)
-    top, separator = _header_place(lines, wanted)
+def read_delimited(path: Path, wanted: Wanted) -> Sheet:
+    text, notes = _from_header_on(path, wanted)
+    check_size(text.body.count("\n"), len(text.headers), str(path))
+    if _is_padded_with_tabs(text):
+        text = replace(text, separator=" ", headers=_fields(text.header, " "), units=list(filter(None, text.units)))
+    if text.separator == " ":
+        text = _in_columns(text, wanted)
+    wanted.columns(read_headers(text.headers, text.units), str(path))
+    columns = {k: text.frame[k] for k in range(len(text.headers))}
+
+    def place(row: int) -> str:
+        return f"in line {text.line_of(row)} of {path}"
+
+    return Sheet(str(path), text.headers, columns, place, text.units, notes, text.separator, text.as_typed)
+
+
+def _from_header_on(path: Path, wanted: Wanted) -> tuple[_Text, list[str]]:
+    """Lines that are skipped are left blank, so that the others keep their numbers."""
+    lines = read_text(path, MOST_BYTES, TOO_LARGE).rstrip("\n\x1a ").split("\n", MOST_TITLE_LINES)
+    if not any(line and not line.isspace() for line in lines):
+        raise Error(f"{path} is empty; it needs a line of column names, then rows of numbers")
+    top, separator = _header_place(lines[:MOST_TITLE_LINES], wanted)
     headers = _fields(lines[top], separator)
-    wanted.columns(headers, str(path))
     _check_titles(lines[:top], separator, len(headers), path)
-    below, notes = lines[top + 1 :], []
-    if below and _is_units_row(_fields(below[0], separator)):
-        notes.append(f"line {top + 2} of {path} holds no numbers, and was taken for units")
+    below, units, notes = lines[top + 1 :], [], []
+    if below and _RULE.fullmatch(below[0][:MOST_COLUMNS]):
         below[0] = ""
-    body, comments = _COMMENT.subn("\n", "\n".join(["", *below, rest]))
+    elif below and is_units_row(second := _fields(below[0], separator)):
+        notes.append(f"line {top + 2} of {path} holds no numbers, and was taken for units")
+        is_in_step = len(second) == len(headers) or separator != " "
+        units, below[0] = second if is_in_step and not _COMMENT.match("\n" + below[0]) else [], ""
+    body, comments = _COMMENT.subn("\n", "\n".join(["", *below]))
     if comments:
         notes.append(f"{comments} comment line{'s' * (comments > 1)} of {path} skipped")
-    sheet = Sheet(headers, _frame(body, separator, len(headers), top + 1, path), separator, top + 1, body[1:], notes)
-    if (spare := sheet.frame[len(headers)].notna()).any():
-        raise _too_many_cells(path, sheet.line_of(int(spare.argmax())))
-    return sheet
+    return _Text(path, lines[top], top + 1, separator, headers, units, body), notes
 
 
-def _read_text(path: Path) -> str:
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}") from None
-    if "\0" in text:
-        raise Error(f"{path} is not UTF-8 text; save it as CSV (UTF-8)")
-    if not text or text.isspace():
-        raise Error(f"{path} is empty; it needs a line of column names, then rows of numbers")
+def _is_padded_with_tabs(text: _Text) -> bool:
+    """Whether there are as many tabs between two cells as it takes to line them up."""
+    if text.separator != "\t" or "\t\t" not in text.header.strip():
+        return False
+    return len({line.count("\t") for line in (text.header, *text.body.split("\n")) if line.strip()}) > 1
+
+
+def _in_columns(text: _Text, wanted: Wanted) -> _Text:
+    """Words are cells if they are all numbers, one for each header. Otherwise their positions decide, if they can."""
+    rows = text.body.expandtabs().split("\n")[1:]
+    uneven = aligned.uneven_row(rows, len(text.headers))
+    if uneven is None and (not rows or all(column.dtype.kind in "iuf" for _, column in text.frame.items())):
+        return text
+    header = re.sub(r"^[#% ]+", lambda marks: " " * len(marks[0]), text.header.expandtabs())
+    spans = aligned.spans(header, rows)
+    headers = aligned.cut(header, spans)
+    found, by_words = (wanted.candidates(read_headers(names)) for names in (headers, text.headers))
+    if spans and found.keys() >= by_words.keys():
+        body = "".join(["\n" + "\t".join(aligned.cut(row, spans)).replace('"', "'") for row in rows])
+        units = text.units if len(headers) == len(text.headers) else []
+        return replace(text, separator="\t", headers=headers, units=units, body=body)
+    if uneven is not None:
+        wanted.columns(read_headers(text.headers), str(text.path))
+        raise text.uneven(text.header_line + 1 + uneven)
     return text
 
 
 def _fields(line: str, separator: str) -> list[str]:
     line = line[: csv.field_size_limit()].lstrip("#% ").rstrip(" ")
     if separator == " ":
-        line = " ".join(UNIT.sub("", line).split())
-    else:  # a separator in brackets, as in u(x,t), belongs to its header
-        line = UNIT.sub(lambda unit: unit[0].replace(separator, " "), line)
+        return aligned.headings(line)
+    # A separator in brackets, as in u(x,t), belongs to its header.
+    line = BRACKETS.sub(lambda found: found[0].replace(separator, " "), line)
     return [field.strip() for field in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
 
 
@@ -81,11 +179,11 @@ def _header_place(lines: Sequence[str], wanted: Wanted) -> tuple[int, str]:
 
     def merit(place: tuple[int, str]) -> tuple[int, bool, bool, bool, int]:
         k, separator = place
-        fields = _fields(lines[k], separator)
+        fields = _fields(lines[k], separator)[:MOST_COLUMNS]
         is_whole = len(fields) > 1 or not any(other in lines[k] for other in _SEPARATORS)
         has_words = any(field and not cells.is_number(field) for field in fields)
         is_used = separator in lines[k] and any(separator in line for line in lines[k + 1 : k + 3])
-        return len(wanted.candidates(fields)), has_words, is_whole, is_used and separator != " ", len(fields) > 1
+        return wanted.count(fields), has_words, is_whole, is_used and separator != " ", len(fields) > 1
 
     worded = [k for k, line in enumerate(lines) if re.search(r"[^\W\deE]|(?<![\d.])[eE]", line)]
     last_title = next((k for k in worded if _is_data(lines[k]) and k != worded[0]), len(lines))
@@ -102,39 +200,3 @@ def _check_titles(titles: Sequence[str], separator: str, width: int, path: Path)
         fields = _fields(line, separator)
         if len(fields) == width and all(map(cells.is_number, fields)) and not line.startswith(("#", "%")):
             raise Error(f"line {number} of {path} holds numbers above the column names; move the names to the top")
-
-
-def _is_units_row(fields: Sequence[str]) -> bool:
-    filled = [field for field in fields if field not in cells.EMPTY]
-    return bool(filled) and not any(re.match(r"\(?[-+−.]*\d(?!/[^\W\d])", field) for field in filled)
-
-
-def _frame(body: str, separator: str, width: int, header_line: int, path: Path) -> pd.DataFrame:
-    """A first row of our own fixes the width, with one cell to spare for a separator at the end of each line."""
-    if separator != "," and "." not in body and cells.decimal_marks(body) == {","}:
-        body = body.replace(",", ".")  # so that pandas converts the numbers, which is several times faster
-    has_commas = "," in body and (separator != "," or '"' in body)
-    try:
-        frame = pd.read_csv(
-            io.BytesIO((separator.join(["nan"] * (width + 1)) + body).encode()),
-            sep=r"\s+" if separator == " " else separator,
-            header=None,
-            dtype=object if has_commas else None,
-            na_values=cells.EMPTY,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
-    except pd.errors.ParserError as error:
-        if place := re.search(r"fields in line (\d+)", str(error)):
-            raise _too_many_cells(path, header_line + int(place[1]) - 1) from None
-        raise Error(f"{path} has a quotation mark that is never closed; close or remove it") from None
-    return frame.iloc[1:]
-
-
-def _too_many_cells(path: Path, line: int) -> Error:
-    return Error(
-        f"line {line} of {path} has more cells than the header has names; "
-        "if it has decimal commas, separate the columns with semicolons"
-    )
