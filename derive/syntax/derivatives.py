@@ -96,6 +96,9 @@ def _subscripted(node: Node) -> Node:
     (stem,) = node.children
     if stem.kind not in ("group", "apply", "call"):
         raise Mistake("cannot read the subscript in `{}`; only a name, a bracket or ∂ takes one", node)
+    if stem.kind == "group" and (inner := stem.bare).kind == "apply" and inner.children[0].children:
+        advice = "leave the subscript out in the first case, and write one derivative in the second"
+        raise Mistake(f"the subscript of `{{}}` may be what is held constant, or a further derivative; {advice}", node)
     return spanning("apply", [node], [spanning("operator", [node], text=node.text), stem])
 
 

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from derive.errors import Error
 from derive.operator import Equation, Operator, repeated, symbol
 from derive.precision import own_precision
-from derive.syntax import objects, slips, vectors
+from derive.syntax import objects, run_ins, slips, vectors
 from derive.syntax.expressions import Params, check_defined, read_values
 from derive.syntax.inference import Inference, primed_among
 from derive.syntax.linear import OPERAND, Linear, Value, leaves
@@ -37,13 +37,19 @@ def parse(equation: object, *, coords: Names = None, unknowns: Names = None, par
     if isinstance(equation, Operator):
         return _revised(equation, axes, fields, values)
     if all(isinstance(item, str) for item in items):
-        with reading(text := "; ".join(map(str, items))):
+        with reading(text := "\n;\n".join(map(str, items))):
             return _from_text(text, axes, fields, values)
     sides = objects.sides(items)
     scope = objects.scope_of(sides, axes, fields, values)
     _check_roles(scope)
     with reading("; ".join(map(str, sides))):
         return _operator([row for side in sides for row in _rows(objects.value_of(side, scope), scope)], scope)
+
+
+def parse_printed(text: str, coords: Names, unknowns: Names) -> Operator:
+    """Read what an operator printed, whose names are all meant as they stand."""
+    with reading(text):
+        return _from_text(text, declared_names(coords, "coords"), declared_names(unknowns, "unknowns"), {}, True)
 
 
 def read_condition(text: str, operator: Operator) -> tuple[Equation, ...]:
@@ -56,7 +62,7 @@ def read_condition(text: str, operator: Operator) -> tuple[Equation, ...]:
     values, primed = {**spelled, **operator.values}, primed_among(operator.coords)
     scope = Scope(operator.coords, operator.unknowns, values, parameters, primed=primed, normal=normal)
     with reading(text):
-        rows, _ = _rows_of_trees(statements(text, {*taken, *operator.values}), scope)
+        rows, _ = _rows_of_trees(statements(text, {*taken, *operator.values}, operator.coords), scope)
         if any(part.has(sympy.DiracDelta) for row in rows for part in row.parts):
             raise Mistake("`{}` holds a Dirac delta, which a condition cannot; write a narrow pulse in its place")
         return tuple(rows)
@@ -68,20 +74,29 @@ def normal_symbols(operator: Operator) -> tuple[Symbol, ...]:
 
 
 def _from_text(
-    text: str, coords: tuple[str, ...] | None, unknowns: tuple[str, ...] | None, values: Mapping[str, Expr]
+    text: str,
+    coords: tuple[str, ...] | None,
+    unknowns: tuple[str, ...] | None,
+    values: Mapping[str, Expr],
+    is_printed: bool = False,
 ) -> Operator:
     if clause := _DECLARATION.search(text):
         text, axes = text[: clause.start()], declared_names(clause["coords"], "for")
         fields = declared_names(re.findall(r"(\w+)\(", clause["unknowns"]), "for")
         coords, unknowns = coords or axes, unknowns or fields
         values = {**{name: symbol(name) for name in declared_names(clause["names"], "for") or ()}, **values}
-    trees = statements(text, {*(coords or ()), *(unknowns or ()), *values})
+    trees = statements(text, {*(coords or ()), *(unknowns or ()), *values}, coords or ())
     scope = Inference(trees, coords, unknowns, values).scope()
     _check_roles(scope)
     if not unknowns:
         slips.check_unknowns(trees, scope)
+    if not coords:
+        slips.check_coordinates(trees, scope, unknowns)
     slips.check_orders(trees, scope)
-    return _operator(*_rows_of_trees(trees, scope))
+    rows, scope = _rows_of_trees(trees, scope)
+    if not is_printed:
+        run_ins.check(trees, rows, scope)
+    return _operator(rows, scope)
 
 
 def _rows_of_trees(trees: Sequence[Node], scope: Scope) -> tuple[list[Equation], Scope]:

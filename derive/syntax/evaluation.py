@@ -88,6 +88,8 @@ def _primes(node: Node, scope: Scope) -> Value:
 
 def _operand(node: Node, scope: Scope) -> Value:
     value = evaluate(node, scope)
+    if node.kind == "number":
+        raise Mistake("the number `{}` is differentiated; remove its prime or dot, or write 0", node)
     if node.bare.kind == "name" and isinstance(value, Expr) and node.bare.text not in scope.coords:
         advice = "list it in unknowns, or put a space or `*` between the factors of a product"
         raise Mistake(f"`{{}}` is differentiated, but it is a constant; {advice}", node)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from sympy import Expr
 
@@ -12,6 +12,7 @@ from derive.syntax.linear import Nonlinear
 from derive.syntax.names import (
     CARTESIAN,
     CUSTOMARY,
+    GREEK,
     POSITION,
     in_customary_order,
     in_families,
@@ -68,6 +69,7 @@ class Inference:
         if not found:
             raised = [node for node in self.nodes if node.kind == "power" and node.text]
             found = {max(raised, key=lambda node: len(node.text)).children[0].text} if raised else set()
+        self._check_differences(found)
         found |= self._sibling_components(found) | self._defined
         texts = [
             text for name in self.names for text in (name.text, *(s for s, _ in splits(name.text)), *name.arguments)
@@ -79,7 +81,9 @@ class Inference:
         """Dx and Dtt, each with its coordinates."""
         taken = {*self.values, *(self.declared_unknowns or ()), *(self.declared_coords or ())}
         texts = {name.text for name in self.names if name.text.startswith("D") and "_" not in name.text} - taken
-        return {text: along for text in texts if (along := spelling(text[1:], self.declared_coords or CUSTOMARY))}
+        arguments = (a for name in self.names if name.text not in texts for a in name.arguments if a in GREEK)
+        coords = self.declared_coords or {*CUSTOMARY, *arguments}
+        return {text: along for text in texts if (along := spelling(text[1:], coords))}
 
     @cached_property
     def _stated_coords(self) -> set[str]:
@@ -210,6 +214,17 @@ class Inference:
     def _along(name: Node, unknowns: set[str]) -> Sequence[str]:
         stem, _, subscript = name.text.rpartition("_")
         return (stem in unknowns and spelling(subscript, CUSTOMARY)) or ()
+
+    def _check_differences(self, found: set[str]) -> None:
+        """The Δp of u_yy = Δp/L is a difference. It is doubted where p occurs nowhere else in a lone equation."""
+        if len(self.trees) > 1 or len(found) < 2:
+            return
+        for factors in (node.children for node in self.nodes if node.kind == "product"):
+            for left, right in pairwise(factors):
+                uses = [name for name in self.names if name.text.partition("_")[0] == right.text.partition("_")[0]]
+                if left.kind == "laplacian" and right.text in found and len(uses) == 1 and right.text not in "uvw":
+                    advice = f"give Δ{right.text} a value, or list {right.text} in unknowns"
+                    raise Mistake(f"Δ{right.text} may be a difference or a Laplacian; {advice}", right)
 
     def _check_second_unknown(self, name: Node, found: set[str]) -> None:
         """In u_t = d/dx(A sin(x)), A is as likely an amplitude. The v of d/dr(r v) + w_z is a velocity."""

@@ -15,6 +15,8 @@ def quotients(factors: Sequence[Node], declared: Collection[str]) -> list[Node]:
     done: list[Node] = []
     pending = list(factors)
     while pending:
+        if pending[0].joint == "/" and (sign := base(_opened(pending[0], declared)[0])).kind == "name":
+            _respell(sign, done, pending, declared)
         if pending[0].joint == "/" and _is_differential(_opened(pending[0], declared)[0]):
             _take_quotient(done, pending, declared)
         else:
@@ -45,10 +47,51 @@ def trailing_operand(variables: Sequence[Node]) -> list[Node]:
     return [spanning("group", [last], [spanning("name", [last], text=name) for name in last.arguments], "(")]
 
 
+def _respell(sign: Node, done: list[Node], pending: list[Node], declared: Collection[str]) -> None:
+    """Turn the δ of δu/δt into ∂. As a factor it would cancel, and so would the D of Du/Dt, which is refused."""
+    if sign.text not in ("delta", "D") or not (len(pending) > 1 or len(pending[0].bare.factors) > 1):
+        return
+    above = [part for factor in done[-2:] for part in _opened(factor, declared)]
+    if not any(base(part).text == sign.text for part in above[-2:]):
+        return
+    below = [part for factor in pending[:2] for part in _opened(factor, declared)]
+    if below[1].joint not in JUXTAPOSED or not _is_coordinate(base(below[1]), declared):
+        return
+    if sign.text == "D":
+        advice = "write a derivative as du/dt, and a material derivative in full"
+        raise Mistake(
+            f"`{{}}` is not a quotient of differentials; {advice}", spanning("operator", [done[-1], pending[0]])
+        )
+
+    def as_partial(node: Node) -> Node:
+        if node.kind == "name" and node.text == sign.text:
+            return replace(node, kind="partial")
+        is_operand = node.kind == "group" and len(node.bare.factors) == 1 and node.text == "("
+        return node if is_operand else replace(node, children=tuple(map(as_partial, node.children)))
+
+    done[-2:] = map(as_partial, done[-2:])
+    count = 1 if pending[0].kind == "group" else 2 * len(repeated(next(p for p in above if base(p).text == sign.text)))
+    for k in range(0, min(count, len(pending)), 2):
+        if k and (pending[k].joint not in JUXTAPOSED or pending[k - 1].kind == "power"):
+            break
+        pending[k] = as_partial(pending[k])
+
+
+def _check_run_in(done: Sequence[Node], below: Node) -> None:
+    """In kd^2u/dx^2 and RCdV/dt, the d has run into the factor before it."""
+    if not re.fullmatch("d[xyztr]", base(below).text):
+        return
+    for name in map(base, done[-2:]):
+        is_raised = name is not done[-1] and name is not done[-2:][0]
+        if parts := re.fullmatch(r"(\w+)(d)" if is_raised else r"(\w+)(d[A-Za-z])", name.text):
+            raise Mistake(f"`{{}}` is read as one name; write `{parts[1]} {parts[2]}` for a derivative", name)
+
+
 def _take_quotient(done: list[Node], pending: list[Node], declared: Collection[str]) -> None:
     """Move the denominator out of `pending`, and put the derivative in the place of its numerator in `done`."""
     numerator = _numerator(done, declared)
     if numerator is None:
+        _check_run_in(done, pending[0])
         done.append(pending.pop(0))
         return
     kept, head, operand = numerator

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from derive.syntax import spellings
+from derive.syntax import pastes, spellings
 from derive.syntax.functions import ALSO_NAMES, FUNCTIONS
 from derive.syntax.names import GREEK, LETTER_NAMES, spelled_out
 from derive.syntax.places import Mistake
@@ -30,16 +30,23 @@ class Token(NamedTuple):
 _GREEK_LETTER = f"[{''.join(LETTER_NAMES)}]"
 _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ONE_LETTER = rf"\\[A-Za-z]+|[A-Za-z]|{_GREEK_LETTER}"
-_PLAIN_SUBSCRIPT = rf"_(?:{_BRACED}|(?:[A-Za-z0-9]|{_GREEK_LETTER})+)"
+_LONG_GREEK = "|".join(sorted((name for name in GREEK if len(name) > 2), key=lambda name: (-len(name), name)))
+_PLAIN_SUBSCRIPT = rf"_(?:{_BRACED}|\(\w+\)|(?:[A-Za-z0-9]|{_GREEK_LETTER})+)"
 # TeX takes one character. People also type u_xx, so a run of coordinates or of one letter stays together.
-_LATEX_SUBSCRIPT = rf"_\s*(?:{_BRACED}|\\(?:math|text)[a-z]*{_BRACED}|\d+|[xyzt]+|(?P<same>{_ONE_LETTER})(?P=same)*)"
+_LATEX_SUBSCRIPT = (
+    rf"_\s*(?:{_BRACED}|\\(?:math|text)[a-z]*{_BRACED}|\d+|(?:{_LONG_GREEK})+(?![a-z])|[xyzt]+"
+    rf"|(?P<same>{_ONE_LETTER})(?P=same)*)"
+)
+_SCRIPT = re.compile(r"\\mathcal\s*\{?\s*([A-Z])\}?")
+_UNBRACED_WORD = re.compile(r"(?P<stem>\\[A-Za-z]+|[^\W\d_]+)_(?P<word>[A-Za-z]{2,}+)(?![_'])")
 
 
 def _scanner(subscript: str) -> re.Pattern[str]:
     parts = {
         "sized": r"\\(?:left|[bB]igg?l?)\s*[(\[]",
         "skip": spellings.LAYOUT,
-        "primes": r"\^\s*\{(?:\s*(?:\\prime|'))+\s*\}|\^\s*\\prime|(?:'|\\prime)+",
+        "primes": r"\^\s*\{(?:\s*(?:\\prime|'))+\s*\}|\^\s*\\prime|\^'+|(?:'|\\prime)+",
+        "mixed": r"(?<![\^/])\d{1,9}[¼-¾⅐-⅞]",
         "number": r"(?:\d+\.(?!diff)\d*|\.\d+|\d+)(?:[eE][-+]?\d+)?",
         "subscript": rf"{subscript}|[₀-₉ₐ-ₜᵢ-ᵥ]+",
         "superscript": "[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿˣᵗ]+",
@@ -54,17 +61,48 @@ def _scanner(subscript: str) -> re.Pattern[str]:
 
 
 def is_latex(text: str) -> bool:
-    return bool(re.search(r"\\|[_^]\{|^\s*\$|[\U0001d400-\U0001d7cb]", text))
+    return bool(re.search(r"\\|[_^]\{|^\s*\$|[\U0001d400-\U0001d7cb]", pastes.without_comments(text)))
 
 
 def tokens(text: str, declared: Collection[str]) -> Iterator[Token]:
     latex = is_latex(text)
-    for match in _scanner(_LATEX_SUBSCRIPT if latex else _PLAIN_SUBSCRIPT).finditer(_plain_characters(text)):
+    _check_variants(text := pastes.without_comments(text))
+    text = pastes.mended(_plain_characters(text), declared, latex)
+    subscript = _latex_subscript(text, declared) if latex else _PLAIN_SUBSCRIPT
+    for match in _scanner(subscript).finditer(text):
         whole = Token(match.lastgroup or "", match[0], *match.span())
         if whole.kind == "word":
             yield from _words(whole, declared, latex)
-        elif whole.kind != "skip" and not (latex and whole.text == "$"):
+        elif whole.kind != "skip" and not (latex and whole.text in ("$", "&")):
             yield from (whole._replace(kind=kind, text=spelled) for kind, spelled in _meaning(whole, declared))
+
+
+def _check_variants(text: str) -> None:
+    """φ and ϕ are one name here, so a text that tells them apart would be misread."""
+    if text.isascii() and "\\" not in text:
+        return
+    scripts = [(re.escape(match[0]), rf"(?<!\\){match[1]}") for match in _SCRIPT.finditer(text)]
+    for one, other in [*spellings.VARIANTS, *dict.fromkeys(scripts)]:
+        if (found := re.search(one, text)) and re.search(other, _SCRIPT.sub("", text)):
+            message = (
+                "the text has two forms of the letter `{}`, which are read as one name; rename one, or use one form"
+            )
+            raise Mistake(message, pastes.Span(*found.span()))
+
+
+def _latex_subscript(text: str, declared: Collection[str]) -> str:
+    """The pattern of a subscript. That of a declared k_eff is whole; an undeclared one would be k_e f f."""
+    whole: set[str] = set()
+    for match in _UNBRACED_WORD.finditer(text):
+        stem, word = match["stem"], match["word"]
+        if {spelled_out(f"{stem}_{word}"), spelled_out(f"{stem[-1]}_{word}")} & set(declared):
+            whole.add(word)
+            continue
+        is_word = word in spellings.LABELS or (len(word) > 2 and word.islower())
+        if is_word and stem not in ("∂", r"\partial") and not re.fullmatch(_LATEX_SUBSCRIPT, f"_{word}"):
+            advice = f"write {stem}_{{{word}}}, or a space between the factors"
+            raise Mistake(f"in LaTeX, the subscript of `{{}}` is one letter; {advice}", pastes.Span(*match.span()))
+    return "|".join([*(f"_{word}(?![A-Za-z])" for word in sorted(whole)), _LATEX_SUBSCRIPT])
 
 
 def _plain_characters(text: str) -> str:
@@ -97,6 +135,9 @@ def _meaning(token: Token, declared: Collection[str]) -> list[tuple[str, str]]:
         case "fraction":
             top, bottom = re.findall(r"\d", text) or re.findall(r"\d+", unicodedata.normalize("NFKC", text))
             return [("FRAC", "frac"), ("NUMBER", top), ("NUMBER", bottom)]
+        case "mixed":
+            top, bottom = re.findall(r"\d+", unicodedata.normalize("NFKC", text[-1]))
+            return [("FRAC", "frac"), ("NUMBER", str(int(text[:-1]) * int(bottom) + int(top))), ("NUMBER", bottom)]
         case "root":
             return [("ROOT", re.sub(r"\D", "", text))]
         case "styled":
@@ -105,7 +146,9 @@ def _meaning(token: Token, declared: Collection[str]) -> list[tuple[str, str]]:
 
 
 def _subscript(token: Token) -> str:
-    subscript = spelled_out(token.text).replace("_", "").replace(",", "").replace("infty", "inf")
+    if re.search(r"x_\{?[ij]\b|x_[ij]x", token.text):
+        raise Mistake("`{}` may stand for a sum over an index; write the terms out", token)
+    subscript = re.sub(r"^_\((.*)\)$|[_,]", r"\1", spelled_out(token.text)).replace("infty", "inf")
     if not (subscript.isalnum() and subscript.isascii()):
         raise Mistake("cannot read the subscript `{}`; a subscript holds letters and digits", token)
     return subscript

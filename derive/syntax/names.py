@@ -14,7 +14,7 @@ _LOWER_CASE = dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", _AL
 LETTER_NAMES = (
     _LOWER_CASE
     | {letter.upper(): name.title() for letter, name in _LOWER_CASE.items()}
-    | {"ħ": "hbar", "ℓ": "ell", "ɛ": "epsilon"}
+    | {"ħ": "hbar", "ℓ": "ell", "ɛ": "epsilon", "ϖ": "varpi"}
 )
 GREEK = frozenset(LETTER_NAMES.values())
 
@@ -34,9 +34,11 @@ def spelled_out(text: str) -> str:
     """`ω₀`, `\\omega_{0}` and `omega_0` are all `omega_0`."""
     text = re.sub(r"(?<![_₀-₉ₐ-ₜ])(?=[₀-₉ₐ-ₜ])", "_", text)
     text = re.sub(
-        r"\\(?:math[a-z]+|text[a-z]*|rm|var|(?![A-Za-z]))|[\\{}\s]",
+        r"\\(?:math[a-z]+|text[a-z]*|rm|var(?!pi)|(?![A-Za-z]))|[\\{}\s]",
         "",
-        unicodedata.normalize("NFKC", text.replace("ℓ", "ell")),
+        unicodedata.normalize(
+            "NFKC", text.replace("ℓ", "ell").replace("ϖ", "varpi").replace("∆", "Δ").replace("ℏ", "ħ")
+        ),
     )
     return "".join(LETTER_NAMES.get(character, character) for character in text)
 

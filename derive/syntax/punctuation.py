@@ -1,8 +1,8 @@
 """What a token means given its neighbours: brackets, bars, calls, arguments and the ends of equations."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, takewhile
 
 from derive.syntax import limits
 from derive.syntax.lexer import Token
@@ -19,7 +19,7 @@ _TAKES_ARGUMENTS = {"NAME", "VECTOR", "PRIMES", "DOTS", "SUBSCRIPT"}
 def punctuated(tokens: Sequence[Token], text: str) -> list[Token]:
     if "\\\\" in text or "\\begin" in text:  # TeX has its own line break
         tokens = [token for token in tokens if token.kind != "NEWLINE"]
-        tokens = _unwrapped(tokens)
+        tokens = list(_rows_continued(_unwrapped(tokens)))
     return list(_with_calls(_without_stops(list(_bracketed(tokens)))))
 
 
@@ -34,17 +34,41 @@ def _unwrapped(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens
 
 
+def _rows_continued(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Without the row breaks inside an equation: after an operator, or before a row with a sign first and no `=`."""
+    for k, token in enumerate(tokens):
+        is_break = token.kind == "END" and token.end - token.start > 1 and 0 < k < len(tokens) - 1
+        if not is_break or not (tokens[k - 1].kind in _BINARY or _goes_on(tokens, k)):
+            yield token
+
+
+def _goes_on(tokens: Sequence[Token], k: int) -> bool:
+    """Whether the line after `k` starts with an operator and has no `=`, while the equation before it has one."""
+
+    def has_equals(line: Iterable[Token]) -> bool:
+        return any(token.kind == "EQUALS" for token in takewhile(lambda t: t.kind not in ("END", "NEWLINE"), line))
+
+    if k + 1 == len(tokens) or tokens[k + 1].kind not in ("SIGN", "TIMES") or has_equals(tokens[k + 1 :]):
+        return False
+    if tokens[k].kind == "END":
+        return any(token.kind == "EQUALS" for token in tokens[:k])
+    return has_equals(reversed(tokens[:k]))
+
+
 def _bracketed(tokens: Sequence[Token]) -> Iterator[Token]:
     """Match brackets and bars, and keep only those line breaks and outer commas that end an equation."""
     opened: list[Token] = []
     previous = Token("END", ";", 0, 0)
-    for token, following in zip(tokens, [*tokens[1:], previous], strict=False):
+    for k, (token, following) in enumerate(zip(tokens, [*tokens[1:], previous], strict=False)):
         if token.kind == "BAR":
             closes = opened and opened[-1].text == "|" and previous.kind in _ENDS_OPERAND
             token = token._replace(kind="CLOSE" if closes else "OPEN")
         elif token.kind == "NEWLINE":
             if opened or previous.kind in _BINARY or (following.kind in _BINARY and following.text != "-"):
                 continue
+            if _goes_on(tokens, k):
+                advice = "end the line before with the `-` to continue it, or with `;` to start a new one"
+                raise Mistake(f"this `{{}}` may continue an equation or start one; {advice}", following)
             token = token._replace(kind="END")
         elif token.kind == "COMMA" and not opened:
             if previous.kind == following.kind == "NUMBER" and following.start == token.end:
@@ -90,12 +114,19 @@ def _with_calls(tokens: list[Token]) -> Iterator[Token]:
             token = token._replace(kind="CALL")
         elif token.kind == "CALLABLE":
             token = token._replace(kind="CALL" if following.text == "(" and following.start == token.end else "NAME")
-        elif token.text == "D" and following.text == "[" and _arguments(tokens, k + 3):
+        elif token.text == "D" and following.text == "[" and _is_mathematica(tokens, k):
             raise Mistake("Mathematica's notation is not read; write D[u[x], {x, 2}] as diff(u, x, 2) or u_xx", token)
         elif k and _takes_arguments(tokens, k - 1) and (found := _arguments(tokens, k)):
             token, k = found
         yield token
         k += 1
+
+
+def _is_mathematica(tokens: Sequence[Token], k: int) -> bool:
+    """Whether the D[ at `k` holds several items."""
+    depths = accumulate((token.kind == "OPEN") - (token.kind == "CLOSE") for token in tokens[k + 1 :])
+    inside = zip(takewhile(bool, depths), tokens[k + 1 :], strict=False)
+    return any(depth == 1 and token.kind == "COMMA" for depth, token in inside)
 
 
 def _takes_arguments(tokens: Sequence[Token], k: int) -> bool:

@@ -59,6 +59,42 @@ def check_orders(trees: Sequence[Node], scope: Scope) -> None:
     raised = [node for node in raised if node.children[0].text in scope.unknowns]
     if raised and all(node.text == "''" and node.end - node.children[0].end == len("^(2)") for node in raised):
         raise Mistake("`{}` may be a second derivative, or a square, which is not linear; write y''", raised[0])
+    _check_primes(trees, scope)
+
+
+def _check_primes(trees: Sequence[Node], scope: Scope) -> None:
+    """y'_x is one derivative in some books, and the u' of ∂u'/∂t = ∂²u'/∂x² is a perturbation."""
+    nodes = [node for tree in trees for node in tree.walk()]
+    primed = [node for node in nodes if node.kind == "primes" and node.children[0].kind == "name"]
+    advice = "write the derivative in one notation, or name the primed field without a prime"
+    for node in primed:
+        stem, _, subscript = node.children[0].text.rpartition("_")
+        if stem in scope.unknowns and spelling(subscript, scope.coords):
+            raise Mistake(f"the prime in `{{}}` may not be a further derivative; {advice}", node)
+    operands = [node.children[1].bare.start for node in nodes if node.kind == "apply"]
+    for unknown in scope.unknowns if len(scope.coords) > 1 else ():
+        marked = [node for node in primed if node.text == "'" and node.children[0].text == unknown]
+        count = sum(name.text.partition("_")[0] == unknown for name in names_in(trees))
+        if len(marked) == count and (inner := [node for node in marked if node.start in operands]):
+            raise Mistake(f"the prime in `{{}}` may not be a further derivative; {advice}", inner[0])
+
+
+def check_coordinates(trees: Sequence[Node], scope: Scope, unknowns: Collection[str] | None) -> None:
+    """Inferred coordinates that are something else: an index, a lost power, or the unknown of MATLAB's Dy."""
+    for name in scope.coords:
+        if name in ("i", "j", "x_i", "x_j"):
+            raise Mistake(f"{name} may be an index of a sum; write the terms out, or list it in coords")
+        if (raised := re.fullmatch("([xyzt])([234])", name)) and f"{raised[1]}1" not in scope.coords:
+            meant = f"{raised[1]}^{raised[2]}"
+            raise Mistake(f"{name} may be {meant} without its `^`; write d^2u/dx^2 or u_xx, or list it in coords")
+    names = {name.text: name for name in names_in(trees)}
+    if unknowns or any(text.partition("_")[0] in scope.unknowns for text in names):
+        return
+    lefts = [tree.children[0].text for tree in trees if tree.kind == "equation"]
+    for name in scope.coords:
+        if {name, f"D{name}"} <= names.keys() and (scope.coords == ("y",) or f"D{name}" in lefts):
+            advice = f"write {name}' if {name} is the unknown, or else give coords"
+            raise Mistake(f"`{{}}` may be the derivative of {name}, or one along it; {advice}", names[f"D{name}"])
 
 
 def _slip(name: Node, meant: str, unknowns: Collection[str], remedy: str) -> Mistake:

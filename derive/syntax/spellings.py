@@ -2,7 +2,7 @@
 
 LAYOUT = "|".join(
     [
-        r"[^\S\n]+|[&~\u200b-\u200d\u2061-\u2063\ufeff]|#.*",
+        r"[^\S\n]+|[\u200b-\u200d\u2061-\u2063\ufeff]|&(?==)|(?<==)&",
         r"\\(?:begin|end)\s*\{(?:array\}\s*\{[lcr]*|array|align[a-z]*\*?|cases|equation\*?|eqnarray\*?|gather[a-z]*\*?"
         r"|split|displaymath)\}",
         r"\\(?:label|tag|hspace)\s*\{[^{}]*\}|\\(?:left|right)\s*\.|\\left\s*\\\{(?=\s*\{?\s*\\begin)",
@@ -23,7 +23,22 @@ LOOK_ALIKES = {
     "ℓ": "ℓ",
     "\u2126": "Ω",
     "ˆ": "^",
+    "ϖ": "ϖ",
+    "〖": "{",
+    "〗": "}",
 }
+
+VARIANTS = [
+    *(
+        (rf"\\var{name}(?![a-z])", rf"\\{name}(?![a-z])")
+        for name in ("epsilon", "phi", "theta", "rho", "sigma", "kappa")
+    ),
+    *(("ϵ", "ε"), ("ϕ", "φ"), ("ϑ", "θ"), ("ϱ", "ρ"), ("ς", "σ"), ("ϰ", "κ")),
+]
+"""Patterns for two forms of one letter."""
+
+LABELS = frozenset({"in", "th", "eq", "cr", "ex"})
+"""Subscripts of two letters that are words, as in T_in."""
 
 STYLES = {
     **dict.fromkeys(["mathbf", "boldsymbol", "bm", "vec", "overrightarrow", "textbf", "bf"], "vector"),
@@ -84,22 +99,30 @@ PROSE = {
         ["for", "in", "on", "where", "with", "when", "if", "subject", "solve", "dsolve", "DSolve", "NDSolve"],
         "give the equation alone; its domain and conditions go in a problem file",
     ),
+    **dict.fromkeys(["Solve", "Let", "let", "Find", "given", "then", "from", "equation"], "give the equation alone"),
+    **dict.fromkeys(["plus", "minus", "times", "over", "equals"], "write it as one of + - * / ="),
     "at": "write a product as `a t`; conditions go in a problem file",
     "and": "separate equations with `;`",
     **dict.fromkeys(["oo", "inf", "nan", "infinity"], "only finite numbers are supported"),
 }
 """Words that would otherwise be read as parameters, with what to do instead."""
 
+_ESCAPES = {"\a": "a", "\b": "b", "\x1b": "e"}
+_QUOTING = "put LaTeX in a raw string in Python, and in 'single quotes' in TOML"
 _ADVICE = {
     r"∫ \int \iint \oint": "integral equations are not supported; differentiate it into a differential equation",
     r"∑ \sum \dots \cdots \ldots …": "write the terms out",
     r"□ ◻ \Box \square": "its sign varies between books, so write it out, as in u_tt - laplace(u)",
     r"± ∓ \pm \mp": "choose one sign",
     r"∈ \in \forall ∀ : ≠ \neq \to →": "give the equation alone; its domain and conditions go in a problem file",
-    r"≈ \approx ≡ \equiv": "write =",
+    r"≈ \approx ≡ \equiv ∼ \sim ≃ \simeq": "write =",
     r"\pdv \dv \odv \diffp": r"write a derivative as \frac{\partial u}{\partial x} or u_x",
     r"\bar \overline": "write conjugate(...) for a conjugate, or a name such as ubar",
     r"\begin": "write one equation for each component",
+    "&": "separate equations with `;`; in Piecewise, give each piece one comparison",
+    "°": "write an angle in radians, as in 30*pi/180",
+    "— ―": "write a minus sign as -",
+    **{control: f"it is what quotes made of `\\{letter}`; {_QUOTING}" for control, letter in _ESCAPES.items()},
     "!": "write factorial(n)",
     "_": "a subscript follows a name and holds letters or digits, as in u_xx",
     "%": "write a percentage as a decimal",

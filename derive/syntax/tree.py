@@ -8,7 +8,7 @@ from typing import Any
 
 import lark
 
-from derive.syntax import derivatives, limits
+from derive.syntax import compounds, derivatives, limits
 from derive.syntax.lexer import Token, tokens
 from derive.syntax.nodes import Node, product_of, spanning
 from derive.syntax.places import Mistake
@@ -21,11 +21,12 @@ _OUT_OF_PLACE = {
 }
 
 
-def statements(text: str, declared: Collection[str] = ()) -> tuple[Node, ...]:
+def statements(text: str, declared: Collection[str] = (), coords: Collection[str] = ()) -> tuple[Node, ...]:
     """The equations or expressions of `text`. `declared` names are never split, nor taken for functions."""
     if len(text) > limits.LENGTH:
         raise Mistake(f"the text has {len(text):,} characters, and the limit is {limits.LENGTH:,}; shorten it")
-    if not (stream := punctuated(list(tokens(text, declared)), text)):
+    words = list(compounds.joined(list(tokens(text, declared)), text, declared, coords))
+    if not (stream := punctuated(words, text)):
         raise Mistake("the text is empty; an equation looks like `u_t = a u_xx`, and an expression like `sin(2 x)`")
     return tuple(derivatives.recognised(node, declared) for node in _parsed(stream))
 

@@ -26,7 +26,7 @@ from derive.proof.verification.verdict import (
 )
 from derive.proof.verification.verify import TIME_LIMIT, verify
 from derive.proof.zero import annihilates, is_zero
-from derive.syntax import parse, read_expression, read_matrix
+from derive.syntax import parse_printed, read_expression, read_matrix
 from derive.syntax.printing import expression_text
 
 _IMPLICIT = re.compile(r"\b(Integral|RootSum|CRootOf|root_of|re|im|conjugate)\(")
@@ -73,7 +73,7 @@ def record(result: Verdict | Recheck) -> dict[str, Any]:
 @own_precision()
 def recheck(saved: Any, seconds: float = TIME_LIMIT) -> Recheck:
     """Check the record of a verdict or of a derivation again."""
-    operator = parse(_field(saved, "equation", str), coords=_names(saved, "coords"), unknowns=_names(saved, "unknowns"))
+    operator = parse_printed(_field(saved, "equation", str), _names(saved, "coords"), _names(saved, "unknowns"))
     if "families" not in saved:
         return Recheck(operator, tuple(_of_verdict(saved, operator, seconds)))
     steps: list[Step] = []
