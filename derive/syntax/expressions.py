@@ -12,7 +12,7 @@ from derive.errors import Error
 from derive.syntax import functions, limits, objects
 from derive.syntax.evaluation import evaluate
 from derive.syntax.linear import Linear, Value, leaves
-from derive.syntax.names import CUSTOMARY, declared_name
+from derive.syntax.names import CUSTOMARY, by_name
 from derive.syntax.places import Mistake, pointing_into, reading, shortened
 from derive.syntax.scope import Scope
 from derive.syntax.tree import statements
@@ -50,7 +50,7 @@ def read_values(params: Params) -> dict[str, Expr]:
         return {}
     if not isinstance(params, Mapping):
         raise Error(f"params is a table of values by name, such as {{'k': 2}}, not {shortened(repr(params))}")
-    sources = {declared_name(name): source for name, source in params.items()}
+    sources = by_name(params, "params")
     values: dict[str, Expr] = {}
     while pending := [name for name in sources if name not in values]:
         found = {name: _value_of(name, sources[name], set(pending) - {name}, values) for name in pending}

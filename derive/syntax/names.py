@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from derive.errors import Error
 
@@ -61,6 +62,13 @@ def declared_names(names: Iterable[object] | str | None, role: str) -> tuple[str
     if repeated := [name for name in spelled if spelled.count(name) > 1]:
         raise Error(f"{role} lists {repeated[0]} twice; list each name once")
     return spelled or None
+
+
+def by_name[Value](table: Mapping[Any, Value], role: str) -> dict[str, Value]:
+    """`table` with its keys in their one spelling."""
+    if not isinstance(table, Mapping):
+        raise Error(f"{role} must be a table by name, not {table!r:.200}")
+    return dict(zip(declared_names(table, role) or (), table.values(), strict=True))
 
 
 def in_customary_order(coords: Iterable[str]) -> tuple[str, ...]:

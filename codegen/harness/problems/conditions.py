@@ -1,7 +1,7 @@
 """Conditions: a linear equation and the pieces on which it holds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,15 +12,15 @@ from codegen.harness.problems.domain import Domain
 from codegen.harness.problems.expressions import equation_rows
 from codegen.harness.problems.mesh import Mesh, Nodes
 from codegen.harness.problems.piece import Piece
-from codegen.harness.problems.places import read_axis, read_place
+from codegen.harness.problems.places import check_range, read_axis, read_place
 from codegen.harness.rows import Probe, Rows
 from derive.errors import Error
 from derive.operator import Equation, Operator
 from derive.syntax import normal_symbols, read_condition
-from derive.syntax.pointwise import unchained, with_place_last
+from derive.syntax.clauses import clauses, unchained
+from derive.syntax.pointwise import located
 
 _PERIODIC = re.compile(r"\s*periodic\s+in\s+(.+?)\s*", re.IGNORECASE)
-_PLACED = re.compile(r"(.+)\s(at|on)\s+(.+?)\s*", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +65,7 @@ def read_conditions(texts: Sequence[str], operator: Operator, domain: Domain) ->
     for text, axes in periods.items():
         try:
             conditions += [tie for axis in axes for tie in _ties(text, axis, operator, domain)]
-            for part in [] if axes else [text] if _PLACED.fullmatch(text) else unchained(text):
-                conditions += _placed(part, operator, domain, seams)
+            conditions += [] if axes else _stated(text, operator, domain, seams)
         except Error as error:
             raise Error(f"in the condition `{text}`: {error}") from None
     return tuple(conditions)
@@ -95,19 +94,21 @@ def _ties(text: str, axis: int, operator: Operator, domain: Domain) -> list[Cond
     return ties
 
 
-def _placed(text: str, operator: Operator, domain: Domain, seams: Sequence[Piece]) -> list[Condition]:
-    if not (match := _PLACED.fullmatch(text) or _PLACED.fullmatch(with_place_last(text, operator))):
-        raise Error("it does not say where it holds; end it with a place, such as `at x = 0` or `on boundary`")
-    pieces = read_place(match[2].lower(), match[3], domain, operator.values)
-    if match[2].lower() == "on":
-        pieces = tuple(piece for piece in pieces if piece not in seams) or pieces
+def _stated(text: str, operator: Operator, domain: Domain, seams: Sequence[Piece]) -> Iterator[Condition]:
     spatial = [axis for axis, name in enumerate(operator.coords) if name != "t"]
     normals = dict(zip(spatial, normal_symbols(operator), strict=True))
-    equations = [row for part in unchained(match[1].rstrip(" ,")) for row in read_condition(part, operator)]
-    conditions = [Condition(text, equation, pieces, operator.variables, normals) for equation in equations]
-    if any(condition.symbols & set(normals.values()) for condition in conditions):
-        _check_normals(pieces, spatial)
-    return conditions
+    for clause in clauses(text, operator):
+        for part in (part for equation in clause.equations for part in unchained(equation)):
+            inner = located(part, operator, clause.is_placed)
+            pieces = read_place(inner, clause, domain, operator.values)
+            if inner.region or clause.region:
+                pieces = tuple(piece for piece in pieces if piece not in seams) or pieces
+            check_range(clause.bounds, pieces, domain, operator.values)
+            for equation in read_condition(inner.equation, operator):
+                condition = Condition(text if clause.is_placed else part, equation, pieces, operator.variables, normals)
+                if condition.symbols & set(normals.values()):
+                    _check_normals(pieces, spatial)
+                yield condition
 
 
 def _check_normals(pieces: Sequence[Piece], spatial: list[int]) -> None:

@@ -1,6 +1,7 @@
 """From a problem file, or the same as a dictionary, to a `Problem`."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,15 @@ from codegen.harness.problems.problem import Problem
 from derive.box import SHAPES, real_number
 from derive.errors import Error
 from derive.operator import Operator
-from derive.syntax import parse, read_expression
-from derive.syntax.names import in_customary_order
+from derive.syntax import parse
+from derive.syntax.names import by_name, declared_name, in_customary_order
+from derive.syntax.run_ins import product_in
 
 type ProblemSource = str | os.PathLike[str] | Mapping[str, Any] | Problem
 MAX_CONDITIONS = 500
+_PRIME = re.compile(r"""['"’′″‴⁗]|prime""")
+_CONSTANTS = {"Pi": "pi", "I": "i", "E": "e"}
+"""The names that other programs have for them."""
 
 
 def read_problem(
@@ -31,8 +36,9 @@ def read_problem(
     for key, example in (("equation", '"u_t = u_xx"'), ("domain", "{ x = [0, 1], t = [0, 1] }")):
         if key not in table:
             raise Error(f"the problem has no {key}; add one, such as {key} = {example}")
-    values = {**table.get("params", {}), **(params or {})}
-    learn = {str(read_expression(name, names=[name])): values.pop(name, None) for name in _texts(table, "learn", ",")}
+    values = {**by_name(table.get("params", {}), "params"), **by_name(params or {}, "params")}
+    learn = {name: values.pop(name, None) for name in map(declared_name, _texts(table, "learn", ","))}
+    table["domain"] = by_name(table["domain"], "the domain")
     operator = _operator(table, values)
     domain = read_domain(table["domain"], operator.coords, operator.values)
     conditions = read_conditions(_texts(table, "conditions", "\n"), operator, domain)
@@ -62,8 +68,7 @@ def _texts(table: Mapping[str, Any], key: str, separator: str) -> list[str]:
 def _operator(table: Mapping[str, Any], values: Mapping[str, Any]) -> Operator:
     """Where the equation leaves its coordinates open, as `laplace(u)` and `u''` do, the domain names them."""
     equation = table["equation"]
-    if isinstance(equation, list) and all(isinstance(line, str) for line in equation):
-        equation = "\n".join(equation)
+    text = " ".join(map(str, equation)) if isinstance(equation, list | tuple) else str(equation)
 
     def parsed(coords: list[str]) -> Operator:
         return parse(equation, coords=coords or None, unknowns=_texts(table, "unknowns", ",") or None, params=values)
@@ -75,7 +80,7 @@ def _operator(table: Mapping[str, Any], values: Mapping[str, Any]) -> Operator:
         operator = parsed([])
     except Error:
         return parsed(named)
-    primes = len(named) == len(operator.coords) == 1 and "'" in str(equation)
+    primes = len(named) == len(operator.coords) == 1 and _PRIME.search(text)
     return parsed(named) if primes or set(operator.coords) < set(named) else operator
 
 
@@ -100,7 +105,9 @@ def _check_parameters(problem: Problem) -> None:
         used |= condition.symbols - {*condition.variables, *condition.normals.values()}
     names = {str(parameter) for parameter in used}
     if missing := sorted(names - set(problem.learn)):
-        raise Error(f"no value for {', '.join(missing)}; add params = {{ {missing[0]} = ... }}, or list it in `learn`")
+        advice = f"add params = {{ {missing[0]} = ... }}, or list it in `learn`"
+        meant = _CONSTANTS.get(missing[0]) or product_in(missing[0], problem.operator.coords)
+        raise Error(f"no value for {', '.join(missing)}; {advice}" + (f", or write `{meant}`" if meant else ""))
     if absent := sorted(set(problem.learn) - names):
         raise Error(f"`learn` lists {', '.join(absent)}, which is no parameter of the equation or the conditions")
     if problem.learn and problem.data is None:
