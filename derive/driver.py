@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from derive import rules
-from derive.box import bounding_box
 from derive.deadline import TIME_LIMIT, OutOfTime, time_limit
 from derive.derivation import Derivation
 from derive.errors import Error
-from derive.family import Family
+from derive.operator import Operator
 from derive.precision import own_precision
-from derive.proof.families import prove
+from derive.proof.families import judge
+from derive.proof.regions.domain import Domain
 from derive.proof.steps import Step
 from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
@@ -37,11 +37,12 @@ def activations(
     h(s) to apply along the characteristic directions of a homogeneous symbol.
     """
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
-    box = None if domain is None else bounding_box(domain, operator.coords, operator.values)
+    within = None if domain is None else Domain.read(domain, operator)
+    box = within.box if within else None
     request = Request(operator.without_sources(), box, ridge)
     try:
         with time_limit(TIME_LIMIT):
-            proposals, steps = _first_proved_stage(request)
+            proposals, steps = _first_proved_stage(request, within)
     except OutOfTime:
         raise NoFamily(
             f"deriving {operator} took more than {TIME_LIMIT:g} s; give its parameters values, or simplify it"
@@ -58,11 +59,14 @@ def propose(request: Request) -> list[Proposal]:
     raise Declined("; ".join(reasons))
 
 
-def _first_proved_stage(request: Request) -> tuple[list[Proposal], list[Step]]:
+def _first_proved_stage(request: Request, domain: Domain | None) -> tuple[list[Proposal], list[Step]]:
     reasons: list[str] = []
     for stage in rules.STAGES:
         steps: list[Step] = []
-        judged = (_judge(request, proposal, steps, reasons) for proposal in _proposals(stage, request, reasons))
+        judged = (
+            _judge(request.operator, domain, proposal, steps, reasons)
+            for proposal in _proposals(stage, request, reasons)
+        )
         if proposals := [proposal for proposal in judged if proposal]:
             return proposals, steps
     listed = "".join(f"\n  - {reason}" for reason in reasons or ["there is no rule for equations of this kind"])
@@ -80,24 +84,19 @@ def _proposals(stage: Sequence[Rule], request: Request, reasons: list[str]) -> I
             reasons.append(f"{rule.__name__.replace('_', ' ')}: {reason}")
 
 
-def _judge(request: Request, proposal: Proposal, steps: list[Step], reasons: list[str]) -> Proposal | None:
+def _judge(
+    operator: Operator, domain: Domain | None, proposal: Proposal, steps: list[Step], reasons: list[str]
+) -> Proposal | None:
     """The proposal without the families that fail their proof. A computed basis has no proof to fail."""
     if proposal.residual is not None:
         return proposal
-    verdicts = [(family, prove(request.operator, family)) for family in proposal.families]
-    steps.extend(step for _, step in verdicts if step.holds)
-    failed = [family for family, step in verdicts if not step.holds]
-    reasons.extend(map(_left_out, failed))
-    return _without(failed, proposal) if failed else proposal
-
-
-def _without(failed: Sequence[Family], proposal: Proposal) -> Proposal | None:
-    kept = tuple(family for family in proposal.families if family not in failed)
-    if not any(family.primary for family in kept):
+    verdicts = [judge(operator, family, domain) for family in proposal.families]
+    kept = tuple(family for family, proof in verdicts if proof[-1].holds)
+    failed = [(family, proof[-1]) for family, proof in verdicts if not proof[-1].holds]
+    notes = [f"the family '{f.name}' was proposed but not proved, so it is left out: {s.reason}" for f, s in failed]
+    reasons.extend(notes)
+    if failed and not any(family.primary for family in kept):
         return None
-    completeness = None if any(family.primary for family in failed) else proposal.completeness
-    return replace(proposal, families=kept, completeness=completeness, notes=(*proposal.notes, *map(_left_out, failed)))
-
-
-def _left_out(family: Family) -> str:
-    return f"the family '{family.name}' was proposed but not proved, so it is left out"
+    steps.extend(step for _, proof in verdicts if proof[-1].holds for step in proof)
+    completeness = None if any(family.primary for family, _ in failed) else proposal.completeness
+    return replace(proposal, families=kept, completeness=completeness, notes=(*proposal.notes, *notes))

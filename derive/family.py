@@ -15,6 +15,7 @@ from derive.priors import Position, Weight
 type Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
 type Part = Literal["whole", "real", "both"]
 
+EVERYWHERE = "everywhere"
 MERGING = "merging modes"
 """The group of finite families that span the primary ones again, and stay independent where two roots merge."""
 
@@ -90,12 +91,14 @@ class Family:
     computed: Computed | None = None
     conditions: tuple[Boolean, ...] = ()
     """What the parameters must satisfy for the neurons to be defined and independent."""
-    region: str = "everywhere"
-    """Where the neurons are smooth solutions, in words."""
+    region: str = EVERYWHERE
+    """Where the neurons are smooth solutions, in words. The prover sets it, whatever a rule wrote."""
     spelling: Callable[[], tuple[Field, ...]] | None = field(default=None, compare=False)
     """For a finite family: explicit solutions of the same span, where `neurons` does not give them."""
     closed_kernel: Callable[[], Expr | sympy.Matrix] | None = field(default=None, compare=False)
     """E[sum of neuron(x) neuron(x')^H] in the coordinates and their primed twins, where it has a closed form."""
+    anchored: bool = False
+    """Set by the prover if moving the origin would move a singularity. Networks then leave it where it is."""
 
     @property
     def is_finite(self) -> bool:

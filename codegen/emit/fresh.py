@@ -51,7 +51,8 @@ def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) ->
     operator = derivation.operator
     if domain is None or (box := bounding_box(domain, operator.coords, operator.values)) == derivation.box:
         return derivation
-    return replace(derivation, box=box) if operator.has_constant_coefficients else activations(operator, domain=domain)
+    is_movable = operator.has_constant_coefficients and not any(family.anchored for family in derivation.families)
+    return replace(derivation, box=box) if is_movable else activations(operator, domain=domain)
 
 
 def _shares(families: Sequence[Family], width: int) -> list[int]:

@@ -17,7 +17,7 @@ from derive.priors import Normal, Uniform, length
 
 
 def layer_class(name: str, operator: Operator, family: Family) -> str:
-    shifts = family.kind != "particular"  # A source term ties a solution to its place.
+    shifts = family.kind != "particular" and not family.anchored  # A source term or a pole ties it to its place.
     shifted = tuple(
         shifts and free for free in ([True] * len(family.variables) if family.chart else operator.invariant)
     )

@@ -5,10 +5,28 @@ from functools import lru_cache
 
 import sympy
 
-from derive.family import Family
+from derive.family import EVERYWHERE, Family
 from derive.operator import Operator
+from derive.proof.regions.domain import Domain
 from derive.proof.steps import Step
+from derive.proof.validity import NotValid, Validity
+from derive.proof.vanishing import has_zero_neuron
 from derive.proof.zero import annihilates
+
+
+def judge(operator: Operator, family: Family, domain: Domain | None) -> tuple[Family, tuple[Step, ...]]:
+    """The family with the region that was found for it, and its proof, which ends at the first step left open."""
+    if not (equation := prove(operator, family)).holds:
+        return family, (equation,)
+    if has_zero_neuron(family, domain):
+        return family, (Step(f"φ is not zero, for the {family.name}", False, "one of its neurons is zero"),)
+    try:
+        family, reason = Validity(operator, family).on(domain)
+    except NotValid as fault:
+        return family, (Step(f"φ is smooth on the domain, for the {family.name}", None, str(fault)),)
+    if family.region == EVERYWHERE:
+        return family, (replace(equation, reason=f"{equation.reason}; φ is smooth everywhere"),)
+    return family, (equation, Step(f"φ is smooth {family.region}, for the {family.name}", True, reason))
 
 
 def prove(operator: Operator, family: Family) -> Step:

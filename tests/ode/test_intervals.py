@@ -86,10 +86,3 @@ def test_neurons_far_from_unit_size_are_scaled():
 def test_a_closed_form_that_cannot_serve_the_interval_is_declined(equation, span, reason):
     with pytest.raises(Declined, match=reason):
         solve_ode(coefficients_of(equation), x, span)
-
-
-def test_without_an_interval_the_region_names_the_singular_points():
-    assert solve_ode(coefficients_of("u_xx + x^2 u"), x).region == "everywhere"
-    region = solve_ode(coefficients_of("(1 - x^2) u_xx - 2 x u_x + 2 u"), x).region
-    assert "x - 1 = 0" in region
-    assert "x + 1 = 0" in region

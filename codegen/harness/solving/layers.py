@@ -74,4 +74,4 @@ def without_neurons(layers: Sequence[Layer], unusable: np.ndarray) -> tuple[Laye
 
 
 def _is_centred(workshop: Workshop, family: Family) -> np.ndarray:
-    return np.array(workshop.operator.invariant) | bool(family.chart)
+    return (np.array(workshop.operator.invariant) | bool(family.chart)) & (not family.anchored)

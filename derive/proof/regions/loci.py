@@ -1,7 +1,7 @@
 """Where an expression can fail to be smooth: poles, branch cuts and kinks."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import dataclass, field
 from typing import Literal
 
 import sympy
@@ -13,6 +13,10 @@ from derive.proof.algebra.identities import rewritten
 KINKS = (sympy.Abs, sympy.sign)
 
 _ENTIRE = (*ENTIRE, sympy.Shi, sympy.fresnels, sympy.fresnelc)
+_POLES = {sympy.tanh: sympy.cosh, sympy.tan: sympy.cos}
+_WITH_LOCI = (*KINKS, *_POLES, sympy.DiracDelta, sympy.conjugate)
+_POLYNOMIALS = (sympy.gegenbauer, sympy.legendre, sympy.chebyshevu, sympy.assoc_laguerre)
+"""Where their degree is a whole number."""
 _CUT_IN_LAST_ARGUMENT = (
     *(sympy.log, sympy.besselj, sympy.bessely, sympy.besseli, sympy.besselk, sympy.Ei, sympy.Ci, sympy.Chi),
     *(sympy.gamma, sympy.uppergamma, sympy.expint, hyperu),
@@ -38,6 +42,8 @@ class Locus:
 
     kind: Literal["pole", "cut", "kink"]
     where: Expr
+    power: Expr | None = field(default=None, compare=False)
+    """Near a zero, it departs from a finite value as `where` to this power: 0 at a jump. None if it may be infinite."""
 
 
 def cuts_of(node: Expr) -> tuple[Expr, ...] | None:
@@ -51,6 +57,8 @@ def cuts_of(node: Expr) -> tuple[Expr, ...] | None:
         return () if node.exp.is_integer else (node.base,)
     if isinstance(node, sympy.besselj | sympy.besseli) and node.order.is_integer:
         return ()
+    if isinstance(node, _POLYNOMIALS) and node.args[0].is_integer:
+        return ()
     if isinstance(node, _CUT_IN_LAST_ARGUMENT):
         return (node.args[-1],)
     if isinstance(node, sympy.hyper) and len(node.ap) > len(node.bq) + 1:
@@ -61,6 +69,40 @@ def cuts_of(node: Expr) -> tuple[Expr, ...] | None:
 def loci(expression: Expr) -> list[Locus]:
     """Of an expression in `basic_form`, innermost first."""
     return list(dict.fromkeys(locus for node in _nodes(expression) for locus in _own_loci(node)))
+
+
+def singularities(formulas: Iterable[Expr], variables: Set[sympy.Symbol]) -> tuple[list[Locus], list[Expr]]:
+    """The loci that move with the variables, innermost first, and the functions of which nothing is known.
+
+    The formulas need not be in `basic_form`, which is slow to make of a long one.
+    """
+    found: dict[tuple[Locus, Expr | None], Locus] = {}
+    strangers: list[Expr] = []
+    seen: set[Expr] = set()
+
+    def varies(part: Expr) -> bool:
+        return not variables.isdisjoint(part.free_symbols)
+
+    def visit(node: Expr) -> None:
+        if node.is_Atom or node in seen or not varies(node):
+            return
+        seen.add(node)
+        is_basic = not node.is_Function or isinstance(node, (*KNOWN, *KINKS, *_POLES))
+        if not is_basic and (basic := basic_form(node)) != node:
+            visit(basic)
+            return
+        for part in node.args:
+            visit(part)
+        # Of a special function, only the singularities in its last argument are known.
+        has_moving_index = node.is_Function and node.func != sympy.atan2 and any(map(varies, node.args[:-1]))
+        if isinstance(node, _WITH_LOCI) or (cuts_of(node) is not None and not has_moving_index):
+            found.update({(locus, locus.power): locus for locus in _own_loci(node) if varies(locus.where)})
+        elif isinstance(node, Expr):
+            strangers.append(node)
+
+    for formula in formulas:
+        visit(formula)
+    return list(found.values()), strangers
 
 
 def unknown_functions(expression: Expr, variables: set[sympy.Symbol]) -> list[Expr]:
@@ -102,7 +144,19 @@ def _nodes(expression: Expr) -> Iterator[Expr]:
 
 def _own_loci(node: Expr) -> Iterator[Locus]:
     if isinstance(node, KINKS):
-        yield Locus("kink", node.args[0])
+        yield Locus("kink", node.args[0], sympy.Integer(isinstance(node, sympy.Abs)))
+    elif isinstance(node, sympy.DiracDelta):
+        yield Locus("kink", node.args[0], sympy.S.Zero)
+    elif node.func in _POLES:
+        yield Locus("pole", _POLES[node.func](node.args[0], evaluate=False))
     elif node.is_Pow and node.exp.is_integer and not node.exp.is_nonnegative:
         yield Locus("pole", node.base)
-    yield from (Locus("cut", where) for where in cuts_of(node) or () if not where.is_number)
+    yield from (Locus("cut", where, _branch_power(node)) for where in cuts_of(node) or () if not where.is_number)
+
+
+def _branch_power(node: Expr) -> Expr | None:
+    if node.is_Pow:
+        return node.exp
+    if isinstance(node, sympy.besselj | sympy.besseli):
+        return node.order
+    return sympy.S.Half if isinstance(node, sympy.asin | sympy.acos | sympy.acosh) else None

@@ -45,7 +45,7 @@ def _radial(family: Family, form: Elliptic, offset: Sequence[Expr], multiplicity
     else:
         conditions = nonzero([form.constant])
     rates = tuple(form.gauge) if any(form.gauge) else None
-    family = replace(family, profiles=profiles, rates=rates, region="away from the source")
+    family = replace(family, profiles=profiles, rates=rates)
     return family.provided((*form.conditions, *conditions))
 
 
@@ -85,5 +85,4 @@ def _spreading(family: Family, form: Parabolic, offset: Sequence[Expr], multipli
         rates=rates if form.growth != 0 else None,
         causal=Causal(form.time, sympy.Integer(form.direction), diffusivity),
         conditions=form.conditions,
-        region=f"for {form.direction * elapsed} > 0",
     )

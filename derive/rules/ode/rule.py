@@ -32,7 +32,6 @@ def closed_form_ode(request: Request) -> Proposal:
         part=solutions.part,
         group="modes",
         conditions=solutions.conditions,
-        region=solutions.region,
         spelling=lambda: tuple((_safe_to_evaluate(function),) for function in solutions.functions),
         closed_kernel=partial(_kernel_of_real_parts, solutions, operator) if solutions.part == "real" else None,
     )

@@ -53,7 +53,6 @@ def _carried(family: Family, place: Place, chart: Chart) -> Family:
         variables=variables,
         profiles=tuple(tuple(entry.xreplace(renamed) for entry in profile) for profile in family.profiles),
         chart=chart,
-        region=place.region(formulas) if family.region == "everywhere" else "away from the source",
         spelling=None,
         closed_kernel=family.closed_kernel and partial(_carried_kernel, family, operator, chart),
     ).provided(nonzero(divisors))

@@ -16,7 +16,6 @@ from derive.proof.zero import is_zero
 from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
 from derive.rules.ode.zeros import zeros
 from derive.rules.proposal import Declined, OtherKind, Request
-from derive.syntax.printing import expression_text
 
 TIME_LIMIT = 4.0
 """Seconds of processor time for one rule."""
@@ -123,8 +122,3 @@ class Place:
                 if zeros(line, x, span) if line.has(x) and span[0] < span[1] else self.value(line) == 0:
                     return True
         return False
-
-    def region(self, expressions: Iterable[Expr]) -> str:
-        """Where the formulas are smooth, in words."""
-        sides = (f"{expression_text(self.sign(f) * f)} > 0" for f in self.singular_factors(expressions))
-        return " and ".join(f"for {side}" if k == 0 else side for k, side in enumerate(sides)) or "everywhere"

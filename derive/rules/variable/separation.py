@@ -59,7 +59,6 @@ def _modes(separated: Separated, spectrum: Spectrum) -> Family:
         group=spectrum.group,
         primary=spectrum.group == "waves",
         conditions=tuple(dict.fromkeys(conditions)),
-        region=" and ".join(dict.fromkeys(f.region for f in factors if f.region != "everywhere")) or "everywhere",
     )
 
 
@@ -67,7 +66,7 @@ def _factor(separated: Separated, spectrum: Spectrum, ode: Ode) -> Solutions:
     """The solutions of one ODE that are regular on its interval."""
     place, x = separated.place, separated.place.variables[ode.axis]
     if sphere := separated.latitudes.get(ode.axis):
-        return _single(sphere.harmonic(spectrum.values), "everywhere")
+        return _single(sphere.harmonic(spectrum.values))
     coefficients = [sympy.expand(c.xreplace(spectrum.values)) for c in ode.coefficients]
     if ode.order == 1:
         return _first_order(place, coefficients[0], x)
@@ -86,11 +85,11 @@ def _first_order(place: Place, coefficient: Expr, x: sympy.Symbol) -> Solutions:
     if not place.is_smooth(primitives.values()):
         raise Declined(f"it separates, but the factor in {x} is singular in the domain")
     exponent = -sympy.Add(*(constant * primitives[shape] for shape, constant in shapes.items()))
-    return _single(sympy.exp(exponent), place.region(primitives.values()))
+    return _single(sympy.exp(exponent))
 
 
-def _single(function: Expr, region: str) -> Solutions:
-    return Solutions((function,), (function,), "both" if function.has(sympy.I) else "whole", (), region, "", 1)
+def _single(function: Expr) -> Solutions:
+    return Solutions((function,), (function,), "both" if function.has(sympy.I) else "whole", (), "", 1)
 
 
 def _polynomials(place: Place) -> list[Family]:

@@ -37,6 +37,5 @@ def shell_sources(separated: Separated) -> list[Family]:
         primary=False,
         causal=Causal(time, sympy.Integer(direction)),
         conditions=positive([-direction / slope]),
-        region=f"for {direction * (t - start.symbol)} > 0",
     )
     return [shells, replace(shells, name="dipoles", group="dipoles", profiles=((pulse.diff(radius.symbol),),))]

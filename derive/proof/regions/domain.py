@@ -1,0 +1,181 @@
+"""The closed set on which a proof must hold, in exact numbers: intervals, cut by a polygon or a ball and by holes."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise, product
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from derive.box import SHAPE_HELP, Box, exact_box, exact_number
+from derive.errors import Error
+from derive.operator import Operator
+from derive.syntax.printing import expression_text
+
+type Cell = Mapping[Symbol, tuple[Any, Any]]
+"""The two ends along each symbol: fractions, or infinite floats."""
+type Corner = tuple[Fraction, ...]
+
+ROUNDING = Fraction(1, 2**50)
+"""An end such as pi/2 may arrive as a float, so the edge of a domain is taken to be this wide, relative to the end."""
+_DIGITS = 80
+"""Of the fraction that stands for an irrational number."""
+_DRAWS = 2000
+_GRID = 1009
+"""Sample points divide each interval into this prime number of steps, so that they satisfy no simple relation."""
+
+
+@dataclass(frozen=True)
+class Ball:
+    centre: Corner
+    radius: Fraction
+
+    def side(self, spans: Sequence[tuple[Fraction, Fraction]]) -> int:
+        """1 if the cell lies strictly inside, -1 if strictly outside, and 0 if it meets the boundary."""
+        gaps = [(low - middle, middle - high) for (low, high), middle in zip(spans, self.centre, strict=True)]
+        if sum(max(*gap, 0) ** 2 for gap in gaps) > self.radius**2:
+            return -1
+        return int(sum(min(gap) ** 2 for gap in gaps) < self.radius**2)
+
+
+@dataclass(frozen=True)
+class Polygon:
+    vertices: tuple[Corner, ...]
+
+    def side(self, spans: Sequence[tuple[Fraction, Fraction]]) -> int:
+        """As for a ball. A cell that no edge meets is inside if a ray from it crosses an odd number of edges."""
+        ((left, right), (bottom, top)), crossings = spans, 0
+        for (x, y), (u, v) in pairwise((*self.vertices, self.vertices[0])):
+            if min(y, v) > top or max(y, v) < bottom or max(x, u) < left:
+                continue
+            turns = [(u - x) * (q - y) - (v - y) * (p - x) for p, q in product(*spans)]
+            if min(x, u) <= right and min(turns) <= 0 <= max(turns):
+                return 0
+            crossings += (y > bottom) != (v > bottom) and (turns[0] > 0) == (v > y)
+        return 1 if crossings % 2 else -1
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The domain lies inside this shape along `axes`, or outside it if it is a hole."""
+
+    shape: Ball | Polygon
+    axes: tuple[Symbol, ...]
+    is_hole: bool = False
+
+    def side(self, cell: Cell) -> int:
+        return self.shape.side([cell[x] for x in self.axes]) * (-1 if self.is_hole else 1)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """A symbol that has no span is free, so `Domain()` is all of space."""
+
+    spans: Cell = field(default_factory=dict)
+    outlines: tuple[Outline, ...] = ()
+    table: Mapping[str, Any] | None = None
+    """As the user gave it, with each number as exact text."""
+
+    @classmethod
+    def read(cls, table: Mapping[str, Any], operator: Operator) -> Domain:
+        ends = exact_box(table, operator.coords, operator.values)
+        spans = {
+            x: (_fraction(low, -1), _fraction(high, 1)) for x, (low, high) in zip(operator.variables, ends, strict=True)
+        }
+        try:
+            return cls(spans, tuple(_outlines(table, operator)), _as_text(table, operator.values))
+        except Error:
+            raise
+        except TypeError, KeyError, ValueError, IndexError:
+            raise Error(f"{SHAPE_HELP}, and `holes` is a list of shapes in the same coordinates") from None
+
+    @property
+    def box(self) -> Box:
+        return tuple((float(low), float(high)) for low, high in self.spans.values())
+
+    @property
+    def interior(self) -> Domain:
+        """Without the faces of its box."""
+        return replace(self, spans={x: _within_ends(*span) for x, span in self.spans.items()})
+
+    def squared(self, twins: Mapping[Symbol, Symbol]) -> Domain:
+        """The pairs of its points, the second in the symbols `twins`."""
+        outlines = (replace(outline, axes=tuple(twins[x] for x in outline.axes)) for outline in self.outlines)
+        spans = {twins[x]: span for x, span in self.spans.items()}
+        return replace(self, spans={**self.spans, **spans}, outlines=(*self.outlines, *outlines))
+
+    def holds(self, point: Mapping[Symbol, sympy.Rational]) -> bool:
+        """Whether the point lies inside, and off the edge."""
+        cell = {x: (_fraction(point[x]),) * 2 for x in self.spans}
+        is_boxed = all(low < cell[x][0] < high or low == cell[x][0] == high for x, (low, high) in self.spans.items())
+        return is_boxed and all(outline.side(cell) > 0 for outline in self.outlines)
+
+    def samples(self, seed: int = 0) -> Iterator[dict[Symbol, sympy.Rational]]:
+        """Points inside, spread evenly."""
+        generator = random.Random(seed)
+        ends = {x: [_short(end, span) for end in span] for x, span in self.spans.items()}
+        for _ in range(_DRAWS):
+            point = {
+                x: a + (b - a) * sympy.Rational(generator.randrange(1, _GRID), _GRID) for x, (a, b) in ends.items()
+            }
+            if self.holds(point):
+                yield point
+
+
+def _fraction(number: Expr, outwards: int = 0) -> Fraction:
+    if number.is_Rational:
+        return Fraction(number.p, number.q)
+    near = _fraction(sympy.Rational(number.evalf(_DIGITS)))
+    return near + outwards * abs(near) / 10 ** (_DIGITS - 5)
+
+
+def _short(end: Fraction, span: tuple[Fraction, Fraction]) -> sympy.Rational:
+    """An end with few digits, which keeps witnesses readable."""
+    length = span[1] - span[0]
+    return sympy.Rational(end.limit_denominator(int(_GRID / length) + _GRID) if length else end)
+
+
+def _within_ends(low: Fraction, high: Fraction) -> tuple[Fraction, Fraction]:
+    """Zero is never rounded, so its margin is far narrower."""
+    first, last = (min(ROUNDING * (abs(end) or ROUNDING * (high - low)), (high - low) / 4) for end in (low, high))
+    return low + first, high - last
+
+
+def _outlines(table: Mapping[str, Any], operator: Operator) -> Iterator[Outline]:
+    """Holes span the coordinates that the shape does, and in a box the first ones that are not time."""
+    axes = tuple(x for x in operator.variables if x.name not in table)
+    if axes:
+        yield Outline(_shape(table, operator.values)[0], axes)
+    for hole in table.get("holes", ()):
+        shape, dimension = _shape(hole, operator.values)
+        spanned = axes or tuple(x for x in operator.variables if x.name != "t")[:dimension]
+        if len(spanned) != dimension:
+            raise ValueError(hole)
+        yield Outline(shape, spanned, is_hole=True)
+
+
+def _shape(table: Mapping[str, Any], params: Mapping[str, Any]) -> tuple[Ball | Polygon, int]:
+    """With the number of its coordinates."""
+
+    def corner(values: Sequence[Any]) -> Corner:
+        return tuple(_fraction(exact_number(value, params)) for value in values)
+
+    if "polygon" in table:
+        vertices = tuple(corner((x, y)) for x, y in table["polygon"])
+        return Polygon(vertices), len(vertices[2])
+    ball = table["ball"]
+    centre, (radius,) = corner(ball["center" if "center" in ball else "centre"]), corner([ball["radius"]])
+    if radius <= 0:
+        raise Error(f"a ball's radius must be positive, not {ball['radius']}")
+    return Ball(centre, radius), len(centre)
+
+
+def _as_text(entry: Any, params: Mapping[str, Any]) -> Any:
+    if isinstance(entry, Mapping):
+        return {key: _as_text(value, params) for key, value in entry.items()}
+    if hasattr(entry, "__len__") and not isinstance(entry, str):
+        return [_as_text(value, params) for value in entry]
+    return expression_text(exact_number(entry, params))

@@ -1,0 +1,274 @@
+"""Where formulas are smooth: each pole, cut and kink is proved to miss a domain, or is named."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+
+import sympy
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from derive.functions import in_limit_form
+from derive.proof.regions.domain import Domain
+from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.loci import Locus, singularities
+from derive.proof.regions.region import factors
+from derive.proof.regions.subdivision import MOST_CELLS, Subdivision, is_nonzero, is_off_cut
+from derive.syntax.printing import expression_text
+
+_CELLS_WITHOUT_BOUNDS = 12
+"""Over an endless range few cells help, and there is seldom anything to prove."""
+_FINEST = Fraction(1, 2**120)
+_MOST_SHAPES = 3
+_EVEN_OR_ODD = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.besselj, sympy.besseli)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The formulas are smooth on the domain, if it avoids `obstacles` and the parameters satisfy `conditions`."""
+
+    obstacles: tuple[Locus, ...] = ()
+    strangers: tuple[Expr, ...] = ()
+    """Functions whose singularities are not known."""
+    edges: tuple[Locus, ...] = ()
+    """Those that may touch the domain's edge, where the formulas stay finite."""
+    conditions: tuple[Boolean, ...] = ()
+    cleared: tuple[Locus, ...] = ()
+    """Those that miss the domain."""
+
+    def __bool__(self) -> bool:
+        return not (self.obstacles or self.strangers)
+
+    @property
+    def fault(self) -> str:
+        """The first thing in the way."""
+        if self.strangers:
+            return f"nothing is known of where {self.strangers[0].func} is smooth"
+        locus = self.obstacles[0]
+        kind = {"cut": "branch point or cut", "kink": "kink" if locus.power else "jump"}.get(locus.kind, "pole")
+        return f"it may have a {kind} in the domain, where {expression_text(locus.where)} = 0"
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Of formulas in `variables`, for all values of their other symbols that satisfy the `facts`.
+
+    Only `parameters` may be given further conditions. A factor without any variable is taken to be finite and not
+    zero, since where it fails the formula is undefined throughout, and not singular at a place.
+    """
+
+    variables: frozenset[Symbol]
+    domain: Domain = field(default_factory=Domain)
+    parameters: frozenset[Symbol] = frozenset()
+    facts: tuple[Boolean, ...] = ()
+
+    def __call__(self, formulas: Iterable[Expr]) -> Findings:
+        formulas = tuple(formulas)
+        if (plain := self.findings(*self.singularities(formulas))) and not plain.edges:
+            return plain
+        entire = self.in_limit_form(formulas)
+        if entire != formulas and (better := self.findings(*self.singularities(entire))):
+            return plain if plain and better.edges else better
+        return plain
+
+    def in_limit_form(self, formulas: Iterable[Expr]) -> tuple[Expr, ...]:
+        """The same functions, in which a singularity that is only apparent may have cancelled."""
+        return tuple(formula.replace(self._hides_a_power, in_limit_form) for formula in formulas)
+
+    def singularities(self, formulas: Iterable[Expr]) -> tuple[list[Locus], list[Expr]]:
+        return singularities(formulas, self.variables)
+
+    def sign(self, expression: Expr, cells: int = MOST_CELLS) -> int:
+        """The sign that it is proved to have inside the domain, or 0."""
+        if not self.bounds(expression).is_real:
+            return 0
+        sample = next(self.domain.samples(), {})
+        point = {x: (Fraction(value.p, value.q),) * 2 for x, value in sample.items()}
+        if not (sign := Bounds(point, self._nonnegative)(expression).sign):
+            return 0
+        parts = (part for part, _ in factors(expression) if self._varies(part))
+        is_kept = all(self._misses(Locus("pole", part), edge=False, cells=cells) for part in parts)
+        # A hole may part the domain, and a jump may change a sign without a zero.
+        if is_kept and not self.domain.outlines and self([expression]):
+            return sign
+        division = Subdivision(expression, self.domain, self._nonnegative)
+        return sign * division.decide(lambda value: value.sign == sign, edge=False, cells=cells).holds
+
+    def is_positive(self, e: Expr) -> bool:
+        """Whether that is evident. A bound over an endless range reaches 0 for exp(x), which never does."""
+        if (size := e.as_coeff_Mul()[0]) not in (0, 1, -1):
+            return self.is_positive(e / abs(size))
+        if (value := self.bounds(e)).sign or not value.is_nonnegative:
+            return value.sign > 0
+        if e.is_Add:
+            return e in self._nonzero or (
+                all(self.bounds(term).is_nonnegative for term in e.args) and any(map(self.is_positive, e.args))
+            )
+        return self.is_nonzero(e)
+
+    def is_nonzero(self, e: Expr) -> bool:
+        """Whether that is evident."""
+        if e in self._nonzero or isinstance(e, sympy.exp) or self.bounds(e).is_nonzero:
+            return True
+        if e.is_Mul or e.is_Pow or isinstance(e, sympy.Abs):
+            return all(map(self.is_nonzero, e.args if e.is_Mul else e.args[:1]))
+        return bool(self.is_positive(e) or self.is_positive(-e) if e.is_Add else e.is_Symbol and e.is_nonzero)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds(self.domain.spans, self._nonnegative)
+
+    @cached_property
+    def _nonnegative(self) -> frozenset[Expr]:
+        orders = (fact for fact in self.facts if isinstance(fact, sympy.Gt | sympy.Ge | sympy.Lt | sympy.Le))
+        return frozenset(form for fact in orders for form in _spellings(fact.gts - fact.lts))
+
+    @cached_property
+    def _nonzero(self) -> set[Expr]:
+        gaps = [fact.lhs - fact.rhs for fact in self.facts if isinstance(fact, sympy.Gt | sympy.Lt | sympy.Ne)]
+        parts = [part for gap in gaps for form in _spellings(gap) for part in (form, *sympy.Mul.make_args(form))]
+        return {
+            sign * (part.base if part.is_Pow and part.exp.is_Rational else part) for part in parts for sign in (1, -1)
+        }
+
+    def _varies(self, expression: Expr) -> bool:
+        return not self.variables.isdisjoint(expression.free_symbols)
+
+    def _hides_a_power(self, node: Expr) -> bool:
+        """As sin(r) does in sin(r) / r, and J0 does in J0(sqrt(x^2 + y^2))."""
+        is_whole = isinstance(node, _EVEN_OR_ODD) and all(order.is_nonnegative for order in node.args[:-1])
+        return is_whole and self._varies(node)
+
+    def findings(self, found: Iterable[Locus], strangers: Sequence[Expr] = ()) -> Findings:
+        obstacles, edges, cleared = [], [], []
+        conditions: list[Boolean] = []
+        for locus in (part for whole in found for part in self._parts(whole)):
+            if self._misses(locus):
+                cleared.append(locus)
+            elif not self.domain.spans:
+                obstacles.append(locus)
+            elif (finite := self._finite_if(locus)) is not None and self._misses(locus, edge=False):
+                edges.append(locus)
+                conditions += finite
+            elif clear := self._clear_if(locus, strictly=finite != []):
+                conditions += clear
+                (edges if finite == [] else cleared).append(locus)
+            else:
+                obstacles.append(locus)
+        unique = tuple(dict.fromkeys(conditions))
+        return Findings(tuple(obstacles), tuple(strangers), tuple(edges), unique, tuple(cleared))
+
+    def _parts(self, locus: Locus, split: bool = True) -> Iterator[Locus]:
+        """Simpler loci that cover it. What keeps to one ray from the origin crosses no cut, so only its zeros count."""
+        where = locus.where
+        if self.is_across_a_cut(locus):
+            if self._is_on_a_ray(common := sympy.factor_terms(where)):
+                yield from self._parts(replace(locus, where=common), split)
+            elif not self._is_root(where):
+                yield locus
+        elif not self._varies(where) or self.is_nonzero(where):
+            return
+        elif where.is_Mul or isinstance(where, sympy.Abs) or (where.is_Pow and not self._varies(where.exp)):
+            for part in where.args:
+                # A power that is not evidently positive may turn a zero into a pole.
+                is_finite = not where.is_Pow or self.bounds(where.exp).real.is_nonnegative
+                yield from self._parts(replace(locus, where=part, power=locus.power if is_finite else None), split)
+        elif split and where.is_Add and len(found := factors(where)) + abs(found[0][1]) > 2:
+            for part, power in found:
+                yield from self._parts(replace(locus, where=part, power=locus.power if power > 0 else None), False)
+        else:
+            yield locus
+
+    def is_across_a_cut(self, locus: Locus) -> bool:
+        """Whether it must keep off the whole negative axis, and not just off zero."""
+        return locus.kind == "cut" and not self._is_on_a_ray(locus.where)
+
+    def _is_on_a_ray(self, e: Expr) -> bool:
+        if not self._varies(e) or self.bounds(e).is_real:
+            return True
+        if e.is_Pow and not self._varies(e.exp) and self.bounds(e.exp).is_real:
+            return self._is_on_a_ray(e.base)
+        return bool(e.is_Mul) and all(map(self._is_on_a_ray, e.args))
+
+    def _is_root(self, e: Expr) -> bool:
+        """A positive multiple of a principal root meets the cut only where the root's own locus does."""
+        fixed, root = e.as_independent(*self.variables, as_Add=False)
+        return bool(root.is_Pow and root.exp.is_Rational and 0 < root.exp < 1 and self.bounds(fixed).is_nonnegative)
+
+    def _misses(self, locus: Locus, edge: bool = True, cells: int = MOST_CELLS) -> bool:
+        where = locus.where
+        test = is_off_cut if self.is_across_a_cut(locus) else is_nonzero
+        if not where.free_symbols <= set(self.domain.spans):
+            cells = _CELLS_WITHOUT_BOUNDS
+        elif edge and self._fails_at_a_corner(where):
+            return False
+        if _has_no_real_root(where):
+            return True
+        division = Subdivision(where, self.domain, self._nonnegative)
+        return division.decide(test, edge=edge, cells=cells, finest=_FINEST).holds
+
+    def _fails_at_a_corner(self, where: Expr) -> bool:
+        """Spares the search in the common case of an axis."""
+        spans = {x: self.domain.spans[x] for x in where.free_symbols}
+        corners = ({x: (end, end) for x, end in zip(spans, ends, strict=True)} for ends in product(*spans.values()))
+        return not self.domain.outlines and any(not Bounds(corner)(where).is_nonzero for corner in corners)
+
+    def _finite_if(self, locus: Locus) -> list[Boolean] | None:
+        """The conditions under which the formula is finite on the locus."""
+        if (power := locus.power) is None or self._varies(power):
+            return None
+        if self.bounds(power).real.is_nonnegative or power.is_nonnegative:
+            return []
+        return (
+            [sympy.Ge(power, 0, evaluate=False)]
+            if power.free_symbols and power.free_symbols <= self.parameters
+            else None
+        )
+
+    def _clear_if(self, locus: Locus, strictly: bool) -> list[Boolean] | None:
+        """What the parameters must satisfy for it to have one sign at all its extremes."""
+        if not (values := self.extremes(locus.where)):
+            return None
+        first = next((value for value in values if value.is_number and value != 0), values[0] or values[-1])
+        products = [sympy.factor_terms(first * value).as_content_primitive()[1] for value in values if value != first]
+        needed = [(sympy.Gt if strictly or len(values) > 2 else sympy.Ge)(value, 0) for value in products]
+        return None if sympy.false in needed else [need for need in needed if need is not sympy.true] or None
+
+    def extremes(self, e: Expr) -> list[Expr]:
+        """Of a + Σ b g(x), with parameters in a and b: its values where each g is least or greatest in the box.
+
+        Empty for any other form, and if two of the g share a variable.
+        """
+        free = e.free_symbols - self.variables
+        if not free or not free <= self.parameters or not self.bounds(e).is_real:
+            return []
+        terms = sympy.expand_mul(e).as_coefficients_dict(*self.variables)
+        shapes = [shape for shape in terms if shape != 1]
+        symbols = [x for shape in shapes for x in shape.free_symbols]
+        if len(shapes) > _MOST_SHAPES or len(symbols) > len(set(symbols)) or not set(symbols) <= self.variables:
+            return []
+        spans = [self.bounds(shape).real.span for shape in shapes]
+        if not all(math.isfinite(end) for span in spans for end in span):
+            return []
+        ranges = [[terms[g] * sympy.Rational(repr(end)) for end in span] for g, span in zip(shapes, spans, strict=True)]
+        return [terms.get(sympy.S.One, 0) + sympy.Add(*ends) for ends in product(*ranges)]
+
+
+def _spellings(expression: Expr) -> set[Expr]:
+    """Expressions of the same sign, as SymPy may have rewritten it under a root or a fraction bar."""
+    size, rest = expression.as_coeff_Mul()
+    return {expression, sympy.sign(size) * rest, sympy.sign(size) / rest}
+
+
+def _has_no_real_root(where: Expr) -> bool:
+    """By Sturm's theorem, for a polynomial in one real symbol with rational coefficients."""
+    if len(symbols := where.free_symbols) != 1 or not where.is_Add or not where.is_polynomial():
+        return False
+    polynomial = where.as_poly(*symbols)
+    is_rational = polynomial is not None and (polynomial.domain.is_ZZ or polynomial.domain.is_QQ)
+    return bool(
+        is_rational and polynomial.gen.is_real and polynomial.degree() % 2 == 0 and not polynomial.count_roots()
+    )

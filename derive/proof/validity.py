@@ -1,0 +1,148 @@
+"""Where a family is valid: the proof that its neurons are smooth on a domain, or the region on which they are."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
+
+from derive.family import EVERYWHERE, Family
+from derive.operator import Operator
+from derive.proof.regions.coefficients import jumps
+from derive.proof.regions.domain import Domain
+from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.loci import Locus
+from derive.proof.regions.smoothness import Findings, Survey
+from derive.proof.regions.sources import Offsets
+from derive.syntax.printing import expression_text
+
+_TRIAL_VALUES = tuple(map(sympy.Rational, ("10/11", "1000", "1/1000", "-10/11", "-1000")))
+
+
+class NotValid(Exception):
+    """The family was not proved to be smooth on the domain; the message says what is in the way."""
+
+
+class Validity:
+    """The loci of a family that have a real point. Weights take all real values, since they may be trained."""
+
+    def __init__(self, operator: Operator, family: Family) -> None:
+        self._operator, self._family, self._offsets = operator, family, Offsets(family)
+        self._parameters = frozenset(operator.parameters)
+        self._facts, self._conditions = family.conditions, list[Boolean]()
+        self._has_sources = False
+        self._is_real = family.part == "whole" and not operator.is_complex and not family.root
+        self._entries = [entry for profile in family.profiles for entry in profile]
+        self._loci, self._strangers = self._of_profiles(self._entries)
+        shifted = (x for x, free in zip(family.variables, operator.invariant, strict=False) if free or family.chart)
+        self._is_anchored = any(part.has(x) for x in shifted for part in self._parts())
+        self._cuts = self._real_cuts(self._entries, self._loci)
+        if chart := family.chart:
+            maps = dict(zip(family.variables, chart.maps, strict=True))
+            own, strangers = self._survey(operator.variables).singularities([*chart.maps, chart.gauge])
+            self._loci = [*own, *(replace(locus, where=locus.where.xreplace(maps)) for locus in self._loci)]
+            self._strangers += strangers
+            self._cuts = [*self._real_cuts(chart.maps, own, True), *(cut.xreplace(maps) for cut in self._cuts)]
+
+    def on(self, domain: Domain | None) -> tuple[Family, str]:
+        """The family with its region and any further conditions, and the grounds. Raises `NotValid`."""
+        limits = list(dict.fromkeys(self._limits()))
+        region = f"where {' and '.join(limits)}" if limits else ""
+        reason = "its formulas have no pole, cut or kink there"
+        if domain and limits:
+            place, reason = self._cleared(domain)
+            region = f"{place}; beyond it, {region}"
+        region = "; ".join(filter(None, [region, self._offsets.region if self._has_sources else ""]))
+        family = replace(self._family, region=region or EVERYWHERE, anchored=self._is_anchored)
+        return family.provided(self._conditions), reason
+
+    def _survey(self, variables: Iterable[sympy.Symbol], domain: Domain | None = None) -> Survey:
+        moving = frozenset((*variables, *self._offsets.meanings))
+        return Survey(moving, domain or Domain(), self._parameters, self._facts)
+
+    def _of_profiles(self, entries: Sequence[Expr]) -> tuple[list[Locus], list[Expr]]:
+        """In the family's own variables, which are real unless the chart is complex."""
+        family = self._family
+        moving_rates = [z for z in family.rates or () if z.has(*family.variables)]
+        found, strangers = self._survey(family.variables).singularities([*entries, *moving_rates])
+        if not found or (family.chart and any(image.has(sympy.I) for image in family.chart.maps)):
+            return found, strangers
+        found = list(map(self._offsets.moved, found))
+        self._has_sources |= any(locus.where.has(*self._offsets.meanings) for locus in found)
+        for form, conditions in self._offsets.distances(found, self._survey(family.variables)):
+            self._facts += (sympy.Gt(form, 0, evaluate=False),)
+            self._conditions += conditions
+        survey = self._survey(family.variables)
+        return [
+            locus for locus in found if not survey.findings([locus]) or survey.bounds(locus.where).sign < 0
+        ], strangers
+
+    def _parts(self) -> list[Expr]:
+        return [*(locus.where for locus in self._loci), *self._strangers]
+
+    def _real_cuts(self, formulas: Sequence[Expr], loci: Sequence[Locus], is_real: bool = False) -> list[Expr]:
+        """What must be positive for formulas to be real, if they are meant to be."""
+        if not (is_real or self._is_real) or any(formula.has(sympy.I) for formula in formulas):
+            return []
+        return [locus.where for locus in loci if locus.kind == "cut"]
+
+    def _limits(self) -> Iterator[str]:
+        """What a point must satisfy, in words."""
+        survey = self._survey(self._operator.variables)
+        steps = jumps(self._operator, survey)
+        positives = [_without_positive_factors(cut, survey) for cut in self._cuts]
+        positives = [cut for cut in positives if not survey.bounds(cut).is_nonnegative]
+        yield from (f"{self._text(cut)} > 0" for cut in positives)
+        others = [locus for locus in self._loci if _without_positive_factors(locus.where, survey) not in positives]
+        for locus in (*survey.findings(others).obstacles, *steps.obstacles):
+            if survey.is_across_a_cut(locus):
+                yield f"{self._text(locus.where)} is off the closed negative axis"
+            elif locus.where not in positives and -locus.where not in positives:
+                yield f"{self._text(locus.where)} != 0"
+        yield from (f"{self._text(stranger)} is smooth" for stranger in (*self._strangers, *steps.strangers))
+
+    def _text(self, expression: Expr) -> str:
+        return expression_text(expression.xreplace(self._offsets.meanings))
+
+    def _cleared(self, domain: Domain) -> tuple[str, str]:
+        """On what part of the domain it is smooth, and why."""
+        survey = self._survey(self._operator.variables, domain)
+        if not (steps := jumps(self._operator, survey)):
+            raise NotValid(f"a coefficient may jump in the domain, at {_place(steps)}")
+        found = survey.findings(self._loci, self._strangers)
+        if not found and not self._offsets.meanings:
+            found = survey(entry for neuron in self._family.neurons for entry in neuron) or found
+        moving = [locus for locus in found.obstacles if self._moves_out(locus, survey)]
+        if not (found := replace(found, obstacles=tuple(o for o in found.obstacles if o not in moving))):
+            raise NotValid(found.fault)
+        point = {x: (Fraction(v.p, v.q),) * 2 for x, v in next(domain.samples(), {}).items()}
+        if negative := [cut for cut in self._cuts if Bounds(point)(cut).sign < 0]:
+            raise NotValid(f"it is not real in the domain, where {self._text(negative[0])} < 0")
+        self._conditions += [*steps.conditions, *found.conditions]
+        place = "inside the domain, with finite values on its edge" if found.edges else "on the domain"
+        if moving:
+            place += (
+                f", if the parameters keep {' and '.join(dict.fromkeys(self._text(o.where) for o in moving))} from 0"
+            )
+        return place, "interval arithmetic shows that its poles, cuts and kinks miss the domain"
+
+    def _moves_out(self, locus: Locus, survey: Survey) -> bool:
+        """Whether it rests on the parameters, and some values of them keep it out of the domain."""
+        free = sorted(locus.where.free_symbols - survey.variables, key=str)
+        if not free or not set(free) <= self._parameters:
+            return False
+        settings = ({p: size * (1 + sympy.Rational(k, 7)) for k, p in enumerate(free)} for size in _TRIAL_VALUES)
+        return any(survey.findings([replace(locus, where=locus.where.xreplace(values))]) for values in settings)
+
+
+def _without_positive_factors(expression: Expr, survey: Survey) -> Expr:
+    def is_idle(factor: Expr) -> bool:
+        return not factor.has(*survey.variables) and survey.bounds(factor).is_nonnegative
+
+    return sympy.Mul(*(factor for factor in sympy.Mul.make_args(expression) if not is_idle(factor)))
+
+
+def _place(steps: Findings) -> str:
+    return f"{expression_text(steps.obstacles[0].where)} = 0" if steps.obstacles else f"a step of {steps.strangers[0]}"
