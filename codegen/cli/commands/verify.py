@@ -36,6 +36,7 @@ def verify(
     kernel: Kernel = None,
     activation: Activation = None,
     proof: Proof = None,
+    domain: options.Domain = None,
     seconds: Seconds = 10,
     settings: options.Settings = None,
     coords: options.Coords = None,
@@ -48,11 +49,14 @@ def verify(
     """
 
     result: records.Verdict | records.Recheck
-    if proof and not any((equation, kernel, activation, settings, coords, unknowns)):
+    if proof and not any((equation, kernel, activation, domain, settings, coords, unknowns)):
         result = records.recheck(_load(proof), seconds)
     elif equation is not None and not proof:
-        operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=[kernel or activation or ""])
-        result = judge(operator, kernel=kernel, activation=activation, seconds=seconds)
+        operator = options.read_operator(
+            equation, coords, unknowns, settings, elsewhere=[kernel or activation or "", *(domain or ())]
+        )
+        spans = options.read_domain(domain)
+        result = judge(operator, kernel=kernel, activation=activation, domain=spans, seconds=seconds)
     else:
         raise Error("give an equation with --kernel or --activation, or else a saved proof alone with --proof")
     if as_json:

@@ -2,35 +2,56 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 
 import sympy
 from sympy import Expr, Rational, Symbol
 
 from derive.operator import Operator
+from derive.proof.regions.decomposition import one_point_in_each
+from derive.proof.regions.domain import Domain
 from derive.proof.regions.loci import Locus, loci
-from derive.proof.regions.numerics import Point, generic, sign_at
+from derive.proof.regions.numerics import NoValue, Point, generic, sign_at
 from derive.proof.regions.points import Pair
+from derive.proof.regions.region import factors
+from derive.proof.regions.smoothness import Survey
 
 _SCALES = tuple(map(Rational, ("1", "-1", "1/1000", "8", "-8")))
 _MOST_REGIONS = 8
 _PARAMETER_DRAWS = 12
+_DOMAIN_DRAWS = 16
+_NARROWINGS = 20
 
 
 class Sites:
-    def __init__(self, expressions: Sequence[Expr], pair: Pair, parameters: Sequence[Symbol]) -> None:
-        self.pair, self.parameters = pair, tuple(parameters)
+    """With a domain, every point lies in it."""
+
+    def __init__(
+        self, expressions: Sequence[Expr], pair: Pair, parameters: Sequence[Symbol], domain: Domain | None = None
+    ) -> None:
+        self.pair, self.parameters, self.domain = pair, tuple(parameters), domain
         self.loci = list(dict.fromkeys(locus for expression in expressions for locus in loci(expression)))
         self.diagonal_loci = [locus for locus in self.loci if pair.vanishes_on_diagonal(locus.where)]
-        self._others = [Locus(o.kind, pair.diagonal(o.where)) for o in self.loci if o not in self.diagonal_loci]
+        self._watched = [part for locus in self.loci for part in self.off_diagonal(locus)]
+        self._others = [Locus(o.kind, pair.diagonal(o.where)) for o in self._watched]
+        self._decompositions: dict[tuple, list[Point] | None] = {}
 
     @classmethod
-    def of(cls, operator: Operator, matrix: sympy.Matrix, symbols: set[Symbol]) -> Sites:
+    def of(cls, operator: Operator, matrix: sympy.Matrix, symbols: set[Symbol], domain: Domain | None = None) -> Sites:
         """For a matrix in `basic_form` under an operator. Those of `symbols` that are no coordinates are parameters."""
         pair = Pair(operator.variables, operator.primed)
         parameters = sorted((symbols | set(operator.parameters)) - pair.symbols, key=str)
-        return cls([*matrix, *operator.coefficients], pair, parameters)
+        return cls([*matrix, *operator.coefficients], pair, parameters, domain)
+
+    def off_diagonal(self, locus: Locus) -> list[Locus]:
+        """The locus, or if it holds the whole diagonal, those of its factors that do not."""
+        if not self.pair.vanishes_on_diagonal(locus.where):
+            return [locus]
+        parts = (f for f, _ in factors(locus.where) if self.pair.varies(f) and not self.pair.vanishes_on_diagonal(f))
+        return [Locus("pole", part) for part in parts]
 
     @cached_property
     def settings(self) -> list[Point]:
@@ -41,24 +62,41 @@ class Sites:
 
     def regions(self, setting: Point) -> list[Point]:
         """One point of the diagonal for each pattern of signs, among those with the fewest imaginary roots."""
-        moving = [locus for locus in self._others if self.pair.varies(locus.where)]
+        moving = self._moving
+        walls = [f for locus in moving for f, _ in factors(locus.where) if self.pair.varies(f)]
         by_signs: dict[tuple[int, ...], Point] = {}
         for point in self._spread(setting, moving):
-            by_signs.setdefault(tuple(sign_at(locus.where, point) for locus in moving), point)
+            by_signs.setdefault(tuple(sign_at(wall, point) for wall in walls), point)
         return [self._doubled(point) for point in _least_cut(list(by_signs.values()), moving)[:_MOST_REGIONS]]
 
-    def near(self, site: Point, count: int, spread: Rational) -> list[Point]:
-        """Points around `site`, so close that no locus changes sign between any two of them."""
-        generator, (first, second) = random.Random(count), (self.pair.first, self.pair.second)
-        offsets = [generic(generator, first, -1, 1) for _ in range(count)]
-        watched = [locus.where for locus in self.loci if locus not in self.diagonal_loci]
-        for _ in range(20):
-            points: list[Point] = [{**site, **{x: site[x] + spread * offset[x] for x in first}} for offset in offsets]
-            pairs = [self.joined(a, b) for a, b in zip(points + points, points + points[::-1], strict=True)]
-            if all(_keeps_sign(where, site, pairs) for where in watched if where.free_symbols & {*first, *second}):
+    def every_region(self, setting: Point) -> list[Point] | None:
+        """A point of the diagonal in each connected region, of which several may share a pattern. None if not known."""
+        key = tuple(setting.items())
+        if key not in self._decompositions:
+            self._decompositions[key] = one_point_in_each(self._moving, self._start(setting), self.pair.first)
+        points = self._decompositions[key]
+        return points and [self._doubled(point) for point in points]
+
+    def is_on_a_cut(self, site: Point) -> bool:
+        return any(locus.kind == "cut" and sign_at(locus.where, site) < 0 for locus in self._moving)
+
+    def near(self, site: Point, count: int, spread: Rational, strictly: bool = False) -> list[Point]:
+        """Points around `site`, in the domain or else so close that every pair of them provably misses every locus.
+
+        If that is never proved, they are the closest tried, or `strictly` there are none.
+        """
+        generator, first = random.Random(count), self.pair.first
+        if self.domain:
+            return self._within(self.domain, site, count, spread)
+        for _ in range(_NARROWINGS):
+            if self._is_clear(site, spread):
                 break
-            spread /= 8
-        return points
+            spread /= 4
+        else:
+            if strictly:
+                raise NoValue
+        offsets = [generic(generator, first, -1, 1) for _ in range(count)]
+        return [{**site, **{x: site[x] + spread * offset[x] for x in first}} for offset in offsets]
 
     def joined(self, here: Point, there: Point) -> Point:
         return {**here, **{twin: there[x] for x, twin in zip(self.pair.first, self.pair.second, strict=True)}}
@@ -67,6 +105,31 @@ class Sites:
         """Two distinct points in each region."""
         for site in self.regions(setting):
             yield self.joined(*self.near(site, 2, Rational(1, 4)))
+
+    @cached_property
+    def _moving(self) -> list[Locus]:
+        return [locus for locus in self._others if self.pair.varies(locus.where)]
+
+    def _is_clear(self, site: Point, spread: Rational) -> bool:
+        """By interval arithmetic, over all pairs of points that are within `spread` of the site along each axis."""
+        fixed = {s: value for s, value in site.items() if s not in self.pair.symbols}
+        cube = {x: (Fraction(site[x] - spread), Fraction(site[x] + spread)) for x in self.pair.symbols}
+        survey = Survey(frozenset(cube), Domain(cube))
+        return all(
+            survey.misses_at_once(replace(o, where=o.where.xreplace(fixed)))
+            for o in self._watched
+            if self.pair.varies(o.where)
+        )
+
+    def _within(self, domain: Domain, site: Point, count: int, spread: Rational) -> list[Point]:
+        """Points of the domain, drawn towards the site."""
+        share = min(4 * spread, 1)
+        drawn = ({x: site[x] + share * (value - site[x]) for x, value in p.items()} for p in domain.samples(count))
+        points: list[Point] = [{**site, **point} for point in islice(filter(domain.holds, drawn), count)]
+        return points + [site] * (count - len(points))
+
+    def _start(self, setting: Point) -> Point:
+        return {**setting, **generic(random.Random(1), self.pair.first, 0.3, 0.7)}
 
     def _doubled(self, point: Point) -> Point:
         return self.joined(point, point)
@@ -79,13 +142,16 @@ class Sites:
         return {s: v * generator.choice(signs) * generator.choice((Rational(1, 8), 1, 8)) for s, v in values.items()}
 
     def _spread(self, setting: Point, moving: Sequence[Locus]) -> Iterator[Point]:
-        start = {**setting, **generic(random.Random(1), self.pair.first, 0.3, 0.7)}
-        yield start
+        if self.domain:
+            yield from ({**setting, **p} for p in islice(self.domain.samples(), _DOMAIN_DRAWS if moving else 1))
+            return
+        yield (start := self._start(setting))
         if not moving:
             return
         yield from ({**start, **{x: scale * start[x] for x in self.pair.first}} for scale in _SCALES[1:])
         for locus, x in product(moving, self.pair.first):
             yield from ({**start, x: value} for value in _beside_roots(locus.where, x, start))
+        yield from self.every_region(setting) or ()
 
 
 def _beside_roots(where: Expr, x: Symbol, point: Point) -> Iterator[Rational]:
@@ -100,8 +166,3 @@ def _beside_roots(where: Expr, x: Symbol, point: Point) -> Iterator[Rational]:
 def _least_cut(points: list[Point], among: Sequence[Locus]) -> list[Point]:
     counts = [sum(locus.kind == "cut" and sign_at(locus.where, point) < 0 for locus in among) for point in points]
     return [point for point, count in zip(points, counts, strict=True) if count == min(counts)]
-
-
-def _keeps_sign(where: Expr, site: Point, pairs: Sequence[Point]) -> bool:
-    real_part = where.xreplace({sympy.I: 0})
-    return len({sign_at(real_part, point) for point in (site, *pairs)}) == 1

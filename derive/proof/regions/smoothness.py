@@ -36,8 +36,6 @@ class Findings:
     edges: tuple[Locus, ...] = ()
     """Those that may touch the domain's edge, where the formulas stay finite."""
     conditions: tuple[Boolean, ...] = ()
-    cleared: tuple[Locus, ...] = ()
-    """Those that miss the domain."""
 
     def __bool__(self) -> bool:
         return not (self.obstacles or self.strangers)
@@ -81,7 +79,7 @@ class Survey:
     def singularities(self, formulas: Iterable[Expr]) -> tuple[list[Locus], list[Expr]]:
         return singularities(formulas, self.variables)
 
-    def sign(self, expression: Expr, cells: int = MOST_CELLS) -> int:
+    def sign(self, expression: Expr) -> int:
         """The sign that it is proved to have inside the domain, or 0."""
         if not self.bounds(expression).is_real:
             return 0
@@ -89,13 +87,14 @@ class Survey:
         point = {x: (Fraction(value.p, value.q),) * 2 for x, value in sample.items()}
         if not (sign := Bounds(point, self._nonnegative)(expression).sign):
             return 0
-        parts = (part for part, _ in factors(expression) if self._varies(part))
-        is_kept = all(self._misses(Locus("pole", part), edge=False, cells=cells) for part in parts)
+        parts = (part for part, _ in factors(expression) if self._varies(part) and not self.is_nonzero(part))
+        if not all(self._misses(Locus("pole", part), edge=False) for part in parts):
+            return 0
         # A hole may part the domain, and a jump may change a sign without a zero.
-        if is_kept and not self.domain.outlines and self([expression]):
+        if not self.domain.outlines and self([expression]):
             return sign
         division = Subdivision(expression, self.domain, self._nonnegative)
-        return sign * division.decide(lambda value: value.sign == sign, edge=False, cells=cells).holds
+        return sign * division.decide(lambda value: value.sign == sign, edge=False).holds
 
     def is_positive(self, e: Expr) -> bool:
         """Whether that is evident. A bound over an endless range reaches 0 for exp(x), which never does."""
@@ -143,23 +142,23 @@ class Survey:
         return is_whole and self._varies(node)
 
     def findings(self, found: Iterable[Locus], strangers: Sequence[Expr] = ()) -> Findings:
-        obstacles, edges, cleared = [], [], []
+        obstacles, edges = [], []
         conditions: list[Boolean] = []
         for locus in (part for whole in found for part in self._parts(whole)):
             if self._misses(locus):
-                cleared.append(locus)
-            elif not self.domain.spans:
+                continue
+            if not self.domain.spans:
                 obstacles.append(locus)
             elif (finite := self._finite_if(locus)) is not None and self._misses(locus, edge=False):
                 edges.append(locus)
                 conditions += finite
             elif clear := self._clear_if(locus, strictly=finite != []):
                 conditions += clear
-                (edges if finite == [] else cleared).append(locus)
+                edges += [locus] * (finite == [])
             else:
                 obstacles.append(locus)
         unique = tuple(dict.fromkeys(conditions))
-        return Findings(tuple(obstacles), tuple(strangers), tuple(edges), unique, tuple(cleared))
+        return Findings(tuple(obstacles), tuple(strangers), tuple(edges), unique)
 
     def _parts(self, locus: Locus, split: bool = True) -> Iterator[Locus]:
         """Simpler loci that cover it. What keeps to one ray from the origin crosses no cut, so only its zeros count."""
@@ -198,23 +197,30 @@ class Survey:
         fixed, root = e.as_independent(*self.variables, as_Add=False)
         return bool(root.is_Pow and root.exp.is_Rational and 0 < root.exp < 1 and self.bounds(fixed).is_nonnegative)
 
+    def misses_at_once(self, locus: Locus) -> bool:
+        """Whether a single bound over the whole domain clears the locus."""
+        return all(self._misses(part, cells=1) for part in self._parts(locus))
+
     def _misses(self, locus: Locus, edge: bool = True, cells: int = MOST_CELLS) -> bool:
         where = locus.where
         test = is_off_cut if self.is_across_a_cut(locus) else is_nonzero
         if not where.free_symbols <= set(self.domain.spans):
-            cells = _CELLS_WITHOUT_BOUNDS
-        elif edge and self._fails_at_a_corner(where):
+            cells = min(cells, _CELLS_WITHOUT_BOUNDS)
+        elif cells > 1 and self._fails_at_the_corners(where, self.domain if edge else self.domain.interior):
             return False
         if _has_no_real_root(where):
             return True
         division = Subdivision(where, self.domain, self._nonnegative)
         return division.decide(test, edge=edge, cells=cells, finest=_FINEST).holds
 
-    def _fails_at_a_corner(self, where: Expr) -> bool:
-        """Spares the search in the common case of an axis."""
-        spans = {x: self.domain.spans[x] for x in where.free_symbols}
+    def _fails_at_the_corners(self, where: Expr, domain: Domain) -> bool:
+        """Whether it may vanish at one, or changes sign between two. That spares the search in the common cases."""
+        if domain.outlines or len(spans := {x: domain.spans[x] for x in where.free_symbols}) > _MOST_SHAPES:
+            return False
         corners = ({x: (end, end) for x, end in zip(spans, ends, strict=True)} for ends in product(*spans.values()))
-        return not self.domain.outlines and any(not Bounds(corner)(where).is_nonzero for corner in corners)
+        values = [Bounds(corner)(where) for corner in corners]
+        is_crossed = self.bounds(where).is_real and {value.sign for value in values} >= {1, -1}
+        return is_crossed or not all(value.is_nonzero for value in values)
 
     def _finite_if(self, locus: Locus) -> list[Boolean] | None:
         """The conditions under which the formula is finite on the locus."""

@@ -9,7 +9,7 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
-from derive.proof.regions.domain import ROUNDING, Cell, Domain
+from derive.proof.regions.domain import ROUNDING, Cell, Domain, Outline
 from derive.proof.regions.intervals import Bounds, Enclosure, Interval
 from derive.proof.regions.loci import loci, unknown_functions
 from derive.proof.regions.numerics import Point
@@ -60,7 +60,7 @@ class Subdivision:
             if not pending:
                 return Outcome(True)
             cell = pending.pop()
-            sides = [(outline, outline.side(cell)) for outline in self.domain.outlines]
+            sides = [(outline, outline.side(cell)) for outline in self._outlines]
             if any(side < 0 for _, side in sides) or self._passes(cell, test):
                 continue
             crossed = [x for outline, side in sides if not side for x in outline.axes]
@@ -68,7 +68,8 @@ class Subdivision:
             if not edge and crossed and max(shares[x] for x in crossed) < ROUNDING:
                 continue
             if max(shares.values(), default=0) < finest:
-                return Outcome(False, {x: sympy.Rational(_middle(*span)) for x, span in cell.items()})
+                found = {x: sympy.Rational(_middle(*cell[x])) for x in (*self._axes, *self._shaped)}
+                return Outcome(False, next(self.domain.samples(), {}) | found)
             halves = list(_halves(cell, max(shares, key=shares.__getitem__)))
             pending += sorted(halves, key=lambda half: self._distance(half, test), reverse=True)
         return Outcome(not pending)
@@ -76,6 +77,16 @@ class Subdivision:
     @cached_property
     def _axes(self) -> list[Symbol]:
         return sorted((s for s in self.expression.free_symbols if s.is_real), key=str)
+
+    @cached_property
+    def _outlines(self) -> list[Outline]:
+        """Those that bear on the expression, by a variable of its own or through another outline."""
+        direct = {x for outline in self.domain.outlines if set(outline.axes) & set(self._axes) for x in outline.axes}
+        return [outline for outline in self.domain.outlines if direct & set(outline.axes)]
+
+    @property
+    def _shaped(self) -> list[Symbol]:
+        return [x for outline in self._outlines for x in outline.axes]
 
     @cached_property
     def _gradient(self) -> dict[Symbol, Expr]:
@@ -106,13 +117,13 @@ class Subdivision:
         first, last = self.domain.spans.get(x, (0, 1 + max(abs(low), abs(high))))
         return (high - low) / (last - first or 1)
 
-    def _distance(self, cell: Cell, test: Test) -> tuple[bool, bool, bool, float]:
+    def _distance(self, cell: Cell, test: Test) -> tuple[bool, int, bool, float]:
         """Orders the search alone. First come cells that are bounded, clear of the edge, and nearest to failing."""
         value = Bounds(_centre(cell))(self.expression)
         is_endless = any(isinstance(end, float) for span in cell.values() for end in span)
-        is_at_edge = any(self._is_at_a_face(x, cell) for x in self._axes if x in self.domain.spans)
-        is_at_edge = is_at_edge or not all(outline.side(cell) for outline in self.domain.outlines)
-        return is_endless, is_at_edge, test(value), value.norm.span[0]
+        edges = sum(self._is_at_a_face(x, cell) for x in self._axes if x in self.domain.spans)
+        edges += sum(not outline.side(cell) for outline in self._outlines)
+        return is_endless, edges, test(value), value.norm.span[0]
 
     def _is_at_a_face(self, x: Symbol, cell: Cell) -> bool:
         (low, high), (first, last) = cell[x], self.domain.spans[x]

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 import sympy
 from sympy import Matrix
+from sympy.logic.boolalg import Boolean
 
 from derive.kernels.inverse.basis import Mercer
 from derive.kernels.inverse.certificate import certify
@@ -12,19 +13,22 @@ from derive.kernels.inverse.features import Feature
 from derive.kernels.inverse.radial import is_radially_smooth
 from derive.operator import Operator
 from derive.proof.regions.branches import on_region
-from derive.proof.regions.loci import basic_form, unknown_functions
+from derive.proof.regions.coefficients import off_jumps
+from derive.proof.regions.domain import Domain
+from derive.proof.regions.loci import unknown_functions
 from derive.proof.regions.numerics import Point, sign_at
 from derive.proof.regions.points import is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
+from derive.proof.verification.coverage import COVERED, Coverage, as_read_on
 from derive.proof.verification.residuals import (
     Branches,
     check_nonzero,
     check_residual,
     on_second_point,
 )
-from derive.proof.verification.verdict import Check, Witness, refuted_or_open
+from derive.proof.verification.verdict import Check, Witness, refuted_or_open, region_text
 from derive.proof.verification.witnesses import Probe
 from derive.proof.zero import is_zero
 lazy from derive.kernels.inverse.derived import derived_features
@@ -36,15 +40,20 @@ SMOOTH = "k is smooth on the diagonal"
 NONZERO = "k is not zero"
 DEFINITE = "k is positive semidefinite"
 
+_LATER = (SMOOTH, HERMITIAN, DEFINITE, BOOGAART)
 _SETTINGS_TRIED = 4
 
 
 class KernelChecks:
-    claims = (EQUATION, SMOOTH, HERMITIAN, NONZERO, DEFINITE, BOOGAART)
+    @staticmethod
+    def claims(domain: Domain | None) -> tuple[str, ...]:
+        return EQUATION, *([COVERED] if domain else []), SMOOTH, HERMITIAN, NONZERO, DEFINITE, BOOGAART
 
-    def __init__(self, operator: Operator, kernel: Matrix) -> None:
-        self.operator, self.kernel = operator, kernel.applyfunc(basic_form)
-        self.sites = Sites.of(operator, self.kernel, kernel.free_symbols)
+    def __init__(self, operator: Operator, kernel: Matrix, domain: Domain | None = None) -> None:
+        self.operator, self.kernel = as_read_on(domain, operator, kernel)
+        self.sites = Sites.of(self.operator, self.kernel, kernel.free_symbols, domain)
+        self.coverage = domain and Coverage(self.operator, self.kernel, self.sites, self.sites.parameters)
+        self.conditions: list[Boolean] = []
         self.pair = self.sites.pair
         self.branches = Branches(self.kernel)
         self.region: Region | None = None
@@ -56,6 +65,13 @@ class KernelChecks:
         yield (equation := self._equation())
         yield check_nonzero(NONZERO, self.kernel, self._pairs)
         self._find_certificate()
+        if self.coverage and not self.region and (witness := self.coverage.witness("k", kinks_count=True)):
+            yield refuted_or_open(COVERED, witness, "")
+            yield from (Check(Step(claim, None, "the domain holds a singularity")) for claim in _LATER)
+            return
+        if self.coverage:
+            holds = bool(self.region or self.coverage.findings)
+            yield self.coverage.check(holds, "interval arithmetic shows that its poles, cuts and kinks miss the domain")
         yield (smooth := self._smooth())
         yield (hermitian := self._hermitian())
         yield self._definite(could_hold=False not in (smooth.step.holds, hermitian.step.holds))
@@ -85,10 +101,11 @@ class KernelChecks:
         if self.residual is None:
             off = " off the diagonal" if self.sites.diagonal_loci else ""
             return Check(Step(EQUATION, True, f"it reduces to the zero polynomial{off}"))
-        return check_residual(EQUATION, "O_x k", self.branches.restored(self.residual), self._pairs)
+        return check_residual(EQUATION, "O_x k", self.branches.restored(self.residual), self._pairs, self.sites.domain)
 
     def _find_certificate(self) -> None:
-        settings = [s for s in self.sites.settings if all(value > 0 for value in s.values())] or self.sites.settings
+        settings = self._settings or self.sites.settings
+        settings = [s for s in settings if all(value > 0 for value in s.values())] or settings
         for setting in settings[: _SETTINGS_TRIED if self.operator.parameters and self.residual is None else 1]:
             for site in self.sites.regions(setting):
                 region = Region(self.pair, site, self.operator.parameters)
@@ -97,9 +114,26 @@ class KernelChecks:
                 except NoCertificate as obstacle:
                     self._obstacle = str(obstacle) or self._obstacle
                     continue
-                if features and all(a.derivatives >= 2 * self.operator.order for f in features for a in f.atoms):
-                    self.region, self.features = _with_coefficients(self.operator, region), features
+                is_smooth = all(a.derivatives >= 2 * self.operator.order for f in features for a in f.atoms)
+                if features and is_smooth and self._accept(region, features):
                     return
+
+    def _accept(self, region: Region, features: list[Feature]) -> bool:
+        """Take a certificate, if its region holds the domain."""
+        if not self.coverage:
+            conditions = off_jumps(self.operator, _with_coefficients(self.operator, region))
+        elif (conditions := self.coverage.conditions_for(region.conditions, region.sample)) is not None:
+            conditions += self.coverage.steps.conditions
+        if conditions is None:
+            self._obstacle = f"its certificate holds only {region_text(tuple(region.conditions))}"
+            return False
+        self.region, self.features, self.conditions = region, features, conditions
+        return True
+
+    @cached_property
+    def _settings(self) -> list[Point]:
+        """Without those that put a singularity in the domain, which a condition on the parameters would exclude."""
+        return [s for s in self.sites.settings if not self.coverage or self.coverage.admits(s)]
 
     def _smooth(self) -> Check:
         if self.region:
@@ -126,7 +160,7 @@ class KernelChecks:
             if witness or not self._find_among_derived():
                 return refuted_or_open(DEFINITE, witness, f"no Gram matrix refutes it, but {self._obstacle}")
         if needs := self.region and self.region.needs:
-            settings = [s for s in self.sites.settings if any(sign_at(need, s) < 0 for need in needs)]
+            settings = [s for s in self._settings if any(sign_at(need, s) < 0 for need in needs)]
             witness = self._search(self._probe.negative_eigenvalue, settings)
             return refuted_or_open(DEFINITE, witness, "it depends on the sign of a weight")
         known = ", ".join(dict.fromkeys(atom.name for feature in self.features for atom in feature.atoms))
@@ -139,7 +173,7 @@ class KernelChecks:
             region = Region(self.pair, self.sites.regions(self.sites.settings[0])[0], self.operator.parameters)
             with region.attempt():
                 kernel = self.kernel.applyfunc(lambda entry: on_region(entry, region))
-                self.region, self.features = region, derived_features(self.operator, kernel, region)
+                self._accept(region, derived_features(self.operator, kernel, region))
         return self.region is not None
 
     def _boogaart(self, equation: Step, smooth: Step) -> Check:
@@ -160,7 +194,7 @@ class KernelChecks:
         return refuted_or_open(BOOGAART, witness, "it did not reduce to zero")
 
     def _search(self, search: Callable[[Point], Witness | None], settings: list[Point] | None = None) -> Witness | None:
-        tried = (self.sites.settings if settings is None else settings)[:2]
+        tried = (self._settings if settings is None else settings)[:2]
         return next(filter(None, (self._probe.everywhere(search, setting) for setting in tried)), None)
 
 

@@ -8,12 +8,14 @@ from sympy import Expr, Matrix
 
 from derive.family import Root
 from derive.operator import Operator
+from derive.proof.regions.domain import Domain
 from derive.proof.regions.loci import KINKS
 from derive.proof.regions.numerics import Number, Point, as_sympy, first_nonzero
 from derive.proof.regions.points import conjugate
 from derive.proof.steps import Step
 from derive.proof.verification.verdict import Check, Witness, refuted_or_open
 from derive.proof.zero import annihilates, is_zero
+from derive.syntax.printing import expression_text
 
 _MOST_OPERATIONS_TO_TIDY = 300
 
@@ -33,6 +35,10 @@ class Branches:
         for argument, sign in reversed(self._signs.items()):
             expression = expression.xreplace({sign: sympy.sign(argument)})
         return expression
+
+    def kinks_at(self, wall: Expr) -> list[Expr]:
+        """The arguments of the kinks that have this factor."""
+        return [kink for kink in self._signs if not sympy.denom(sympy.cancel(kink / wall)).has(*wall.free_symbols)]
 
     def jump(self, kink: Expr) -> Matrix:
         """The branch on one side of a kink, less the branch on the other."""
@@ -60,10 +66,30 @@ def on_second_point(operator: Operator, matrix: Matrix) -> Matrix:
     return Matrix([mirrored.apply(row, operator.primed) for row in matrix.tolist()])
 
 
-def check_residual(claim: str, quantity: str, residual: Expr, points: Sequence[Point]) -> Check:
+def check_residual(claim: str, quantity: str, residual: Expr, points: Sequence[Point], domain: Domain | None) -> Check:
     """For a residual that was not proved to be zero."""
-    witness = witness_against(quantity, residual, points)
+    deltas = residual.atoms(sympy.DiracDelta)
+    regular = residual.xreplace(dict.fromkeys(deltas, sympy.S.Zero))
+    witness = witness_against(quantity, regular, points) or _delta_witness(quantity, residual, points, domain)
     return refuted_or_open(claim, witness, "it did not reduce to zero, yet vanishes at the points tried")
+
+
+def _delta_witness(quantity: str, residual: Expr, points: Sequence[Point], domain: Domain | None) -> Witness | None:
+    """The weight of the highest derivative of a delta, at a point of its plane at which no other delta stands."""
+    deltas = sorted(residual.atoms(sympy.DiracDelta), key=lambda delta: (-sum(delta.args[1:]), str(delta)))
+    for k, delta in enumerate(deltas):
+        plane, size = delta.args[0], sympy.Dummy()
+        weight, others = residual.xreplace({delta: size}).diff(size), {d.args[0] for d in deltas} - {plane}
+        if weight.has(size, sympy.DiracDelta, *KINKS) or any(higher.args[0] == plane for higher in deltas[:k]):
+            continue
+        axes = [x for x in sympy.ordered(plane.free_symbols) if not plane.diff(x).has(x) and x in points[0]]
+        for x in (x for x in axes if not domain or x in domain.spans):
+            moved = [{**p, x: (-plane.subs(x, 0) / plane.diff(x)).xreplace(p)} for p in points]
+            clear = (p for p in moved if p[x].is_Rational and all(other.xreplace(p) != 0 for other in others))
+            inside = [p for p in clear if not domain or domain.holds(p)]
+            if witness := witness_against(f"the weight of {expression_text(delta)} in {quantity}", weight, inside):
+                return witness
+    return None
 
 
 def check_nonzero(claim: str, matrix: Matrix, points: Sequence[Point]) -> Check:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import sympy
 from sympy import Expr
@@ -63,6 +63,8 @@ class Verdict:
     """A basis, and an activation with its priors, that have this kernel."""
     remedies: tuple[str, ...] = ()
     """Choices of the parameters for which it is proved."""
+    domain: Mapping[str, Any] | None = None
+    """The domain that it covers, with exact numbers as text. `region` then holds only conditions on parameters."""
 
     @property
     def proof(self) -> tuple[Step, ...]:
@@ -80,7 +82,7 @@ class Verdict:
     def reason(self) -> str:
         """The check that failed or stayed open, or the region of a proof."""
         if self.status == "proved":
-            return f"every check holds {region_text(self.region)}"
+            return f"every check holds {self._place}"
         step = next(step for step in self.proof if step.holds is (False if self.status == "refuted" else None))
         return f"{step.claim}: {step.reason}"
 
@@ -92,9 +94,16 @@ class Verdict:
 
     @own_precision()
     def __str__(self) -> str:
-        lines = [f"equation: {self.operator}", f"{self.kind}: {expression_text(self.subject)}", ""]
-        lines += [steps_text(self.proof), "", f"proved {region_text(self.region)}" if self else self.status]
+        lines = [f"equation: {self.operator}", f"{self.kind}: {expression_text(self.subject)}"]
+        lines += [""] if self.domain is None else [f"domain: {_table_text(self.domain)}", ""]
+        lines += [steps_text(self.proof), "", f"proved {self._place}" if self else self.status]
         return "\n".join([*lines, *self._notes(), *self._mercer_lines()])
+
+    @property
+    def _place(self) -> str:
+        if self.domain is None:
+            return region_text(self.region)
+        return f"on the domain, {region_text(self.region)}" if self.region else "on the domain"
 
     def _notes(self) -> list[str]:
         lines = []
@@ -118,6 +127,10 @@ class Verdict:
         lines = ["", "Mercer basis:", *(f"  {expression_text(function)}" for function in self.mercer.basis)]
         lines += ["activation with this kernel:", f"  {expression_text(self.mercer.activation)}"]
         return lines + [f"  {weights} ~ {law}" for weights, law in self.mercer.priors.items()]
+
+
+def _table_text(table: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {value}" for key, value in table.items()).replace("'", "")
 
 
 def status_of(steps: Sequence[Step]) -> Status:

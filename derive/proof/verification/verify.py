@@ -13,6 +13,7 @@ from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
 from derive.operator import Operator
 from derive.precision import own_precision
+from derive.proof.regions.domain import Domain
 from derive.proof.steps import Step
 from derive.proof.verification.activations import ActivationChecks
 from derive.proof.verification.kernels import KernelChecks
@@ -38,10 +39,12 @@ def verify(
     coords: Sequence[str] | None = None,
     unknowns: Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,
+    domain: Mapping[str, Any] | None = None,
     seconds: float = TIME_LIMIT,
 ) -> Verdict:
     """Prove or refute that a `kernel` k(x, x'), or an `activation` for all its weights, obeys the equation.
 
+    With a `domain` the verdict covers all of it, so a pole or a jump inside refutes.
     A system takes a matrix kernel, or a list with one activation for each unknown. What is still open after
     `seconds` of processor time stays undecided.
     """
@@ -52,7 +55,10 @@ def verify(
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
     kind: Kind = "activation" if kernel is None else "kernel"
     subject = _read(activation if kernel is None else kernel, kind, operator)
-    verdict, checks = _judge(operator, kind, subject, seconds)
+    within = None if domain is None else Domain.read(domain, operator)
+    if within and not any(True for _ in within.samples()):
+        raise Error("no point was found inside the domain; check its shape, and that the holes do not cover it")
+    verdict, checks = _judge(operator, kind, subject, within, seconds)
     if checks and not verdict:
         with suppress(OverBudget, OutOfTime), time_limit(seconds), budget(_REMEDY_STEPS):
             return replace(verdict, remedies=_remedies(verdict, checks, subject, seconds))
@@ -78,19 +84,22 @@ def _read(given: Any, kind: Kind, operator: Operator) -> Matrix:
     return subject
 
 
-def _judge(operator: Operator, kind: Kind, subject: Matrix, seconds: float) -> tuple[Verdict, Checks | None]:
+def _judge(
+    operator: Operator, kind: Kind, subject: Matrix, domain: Domain | None, seconds: float
+) -> tuple[Verdict, Checks | None]:
     method, done = KernelChecks if kind == "kernel" else ActivationChecks, {}
     checks, mercer = None, None
     with suppress(OutOfTime), time_limit(seconds):
-        checks = method(operator.without_sources(), subject)
+        checks = method(operator.without_sources(), subject, domain)
         for check in checks.run():
             done[check.step.claim] = check
         if isinstance(checks, KernelChecks) and all(check.step.holds for check in done.values()):
             mercer = checks.mercer()
     late = f"no answer within the time limit of {seconds:g} s"
-    results = tuple(done.get(claim, Check(Step(claim, None, late))) for claim in method.claims)
-    region = tuple(checks.region.conditions) if checks and checks.region else ()
-    return Verdict(operator, kind, subject[0] if len(subject) == 1 else subject, results, region, mercer), checks
+    results = tuple(done.get(claim, Check(Step(claim, None, late))) for claim in method.claims(domain))
+    region = tuple(checks.conditions) if checks else ()
+    shown = subject[0] if len(subject) == 1 else subject
+    return Verdict(operator, kind, shown, results, region, mercer, domain=domain.table if domain else None), checks
 
 
 def _remedies(verdict: Verdict, checks: Checks, subject: Matrix, seconds: float) -> tuple[str, ...]:
@@ -100,16 +109,16 @@ def _remedies(verdict: Verdict, checks: Checks, subject: Matrix, seconds: float)
         own = [s for s in checks.sites.parameters if s not in operator.parameters]
         for unknowns in (own, operator.parameters):
             proposed = choices(checks.residual, checks.branches.roots, checks.sites.pair, unknowns)
-            if found := tuple(filter(None, (_tried(verdict, subject, choice, seconds) for choice in proposed))):
+            if found := tuple(filter(None, (_tried(verdict, checks, subject, choice, seconds) for choice in proposed))):
                 return found
     return tuple(filter(None, [_conditions(verdict, checks, {})]))
 
 
-def _tried(verdict: Verdict, subject: Matrix, choice: dict[Symbol, Expr], seconds: float) -> str | None:
+def _tried(verdict: Verdict, checks: Checks, subject: Matrix, choice: dict[Symbol, Expr], seconds: float) -> str | None:
     operator, chosen = verdict.operator.with_values({s.name: v for s, v in choice.items()}), subject.xreplace(choice)
     if chosen.has(sympy.nan, sympy.zoo) or not all(row.terms for row in operator.rows):
         return None
-    return _conditions(*_judge(operator, verdict.kind, chosen, seconds), choice)
+    return _conditions(*_judge(operator, verdict.kind, chosen, checks.sites.domain, seconds), choice)
 
 
 def _conditions(verdict: Verdict, checks: Checks | None, choice: dict[Symbol, Expr]) -> str | None:

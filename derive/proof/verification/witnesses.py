@@ -12,6 +12,7 @@ import sympy
 from sympy import Matrix, Rational
 
 from derive.operator import Equation, Operator, Orders
+from derive.proof.regions.loci import unknown_functions
 from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic, stencil
 from derive.proof.regions.sites import Sites
 from derive.proof.verification.residuals import witness_at
@@ -31,6 +32,7 @@ class Probe:
         self._size, self._sites = matrix.rows, sites
         self._symbols = matrix.free_symbols | {*sites.pair.first, *sites.parameters}
         self._evaluate = Evaluator(matrix)
+        self._has_strangers = any(unknown_functions(entry, sites.pair.symbols) for entry in matrix)
         self._direction = generic(random.Random(2), sites.pair.second, 0.5, 1)
         self._step_digits = _STEP_DIGITS + self._evaluate.longest
         poles = {locus.where for locus in sites.diagonal_loci}
@@ -39,11 +41,22 @@ class Probe:
         )
 
     def everywhere(self, search: Callable[[Point], Witness | None], setting: Point) -> Witness | None:
-        """The first region's witness, if each region has one: a kernel is refuted only if it holds on none."""
+        """The first region's witness, if each region has one: a kernel is refuted only if it holds on none.
+
+        In a domain, which a verdict must cover whole, one witness is enough.
+        """
+        sites = self._sites
+        if sites.domain:
+            return next(filter(None, (_tried(search, site) for site in sites.regions(setting))), None)
+        if self._has_strangers or (all_sites := sites.every_region(setting)) is None:
+            return None
         witnesses = []
-        for site in self._sites.regions(setting):
-            with suppress(NoValue):
+        for site in (*sites.regions(setting)[:1], *(all_sites if len(all_sites) > 1 else ())):
+            try:
                 witnesses.append(search(site))
+            except NoValue:
+                if not sites.is_on_a_cut(site):
+                    return None
             if None in witnesses:
                 return None
         return witnesses[0] if witnesses else None
@@ -74,7 +87,7 @@ class Probe:
         return None
 
     def asymmetry(self, site: Point) -> Witness | None:
-        here, there = self._sites.near(site, 2, Rational(1, 4))
+        here, there = self._sites.near(site, 2, Rational(1, 4), strictly=True)
         point, digits = self._sites.joined(here, there), self._evaluate.digits
         with mpmath.workdps(digits):
             forth, back = (self._matrix(self._evaluate(p, digits)) for p in (point, self._sites.joined(there, here)))
@@ -85,7 +98,7 @@ class Probe:
 
     def negative_eigenvalue(self, site: Point) -> Witness | None:
         for rows, spread in _GRAMS:
-            points = self._sites.near(site, max(rows // self._size, 4), spread)
+            points = self._sites.near(site, max(rows // self._size, 4), spread, strictly=True)
             digits = self._evaluate.digits + 4 * rows
             with mpmath.workdps(digits):
                 lowest = _lowest_if_negative(self._gram(points, digits), _noise(digits))
@@ -145,6 +158,12 @@ class Probe:
                 gram[j * size : (j + 1) * size, i * size : (i + 1) * size] = block.H
                 gram[i * size : (i + 1) * size, j * size : (j + 1) * size] = block
         return (gram + gram.H) / 2
+
+
+def _tried(search: Callable[[Point], Witness | None], site: Point) -> Witness | None:
+    with suppress(NoValue):
+        return search(site)
+    return None
 
 
 def _noise(digits: int) -> Number:
