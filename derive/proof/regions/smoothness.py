@@ -91,7 +91,7 @@ class Survey:
         if not all(self._misses(Locus("pole", part), edge=False) for part in parts):
             return 0
         # A hole may part the domain, and a jump may change a sign without a zero.
-        if not self.domain.outlines and self([expression]):
+        if not self.domain.outlines and (found := self([expression])) and not found.conditions:
             return sign
         division = Subdivision(expression, self.domain, self._nonnegative)
         return sign * division.decide(lambda value: value.sign == sign, edge=False).holds
@@ -225,6 +225,8 @@ class Survey:
     def _finite_if(self, locus: Locus) -> list[Boolean] | None:
         """The conditions under which the formula is finite on the locus."""
         if (power := locus.power) is None or self._varies(power):
+            return None
+        if power.is_imaginary:
             return None
         if self.bounds(power).real.is_nonnegative or power.is_nonnegative:
             return []

@@ -57,6 +57,7 @@ def record(result: Verdict | Recheck) -> dict[str, Any]:
     taken, mercer = result.operator.coords + result.operator.unknowns, result.mercer
     return common | {
         result.kind: expression_text(result.subject, taken),
+        "domain": result.domain,
         "reason": result.reason,
         "region": list(map(condition_text, result.region)) if result else None,
         "witness": result.witness and _witness_record(result.witness),
@@ -109,7 +110,7 @@ def _names(saved: Any, key: str) -> list[str]:
 def _of_verdict(saved: Mapping[str, Any], operator: Operator, seconds: float) -> Iterator[Step]:
     kind = "activation" if "activation" in saved else "kernel"
     subject: dict[str, Any] = {kind: _field(saved, kind, str)}
-    verdict = verify(operator, **subject, seconds=seconds)
+    verdict = verify(operator, **subject, domain=saved.get("domain"), seconds=seconds)
     yield from verdict.proof
     if verdict:
         found = record(verdict)
