@@ -8,6 +8,7 @@ from sympy import Symbol
 from derive.box import real_number
 from derive.errors import Error
 from derive.syntax import read_values
+from derive.syntax.names import declared_name
 
 LARGEST_SEED = 2**63 - 1
 
@@ -24,7 +25,7 @@ def checked_seed(seed: Any) -> int:
 
 def learnable(learn: Sequence[str], parameters: Iterable[Symbol]) -> list[str]:
     """`learn` is one name or several, of the `parameters` that have no value."""
-    names = [learn] if isinstance(learn, str) else list(learn)
+    names = list(map(declared_name, [learn] if isinstance(learn, str) else learn))
     if strangers := set(names) - {parameter.name for parameter in parameters}:
         raise Error(f"cannot learn {', '.join(sorted(strangers))}: only a parameter without a value can be learnt")
     return names

@@ -8,6 +8,7 @@ from sympy import Expr
 
 from derive.errors import Error
 from derive.syntax import read_number
+from derive.syntax.names import by_name
 
 type Box = tuple[tuple[float, float], ...]
 """The lowest and highest value of each coordinate."""
@@ -27,7 +28,8 @@ def exact_box(
     """The bounding box, with its ends as they were written."""
     if not isinstance(domain, Mapping):
         raise Error(f"a domain is a table of intervals, such as {{'{coords[0]}': [0, 1]}}, not {domain!r}")
-    if strangers := [str(key) for key in domain if key not in (*coords, *SHAPES)]:
+    domain = by_name(domain, "the domain")
+    if strangers := [key for key in domain if key not in (*coords, *SHAPES)]:
         raise Error(f"the domain names {', '.join(strangers)}, but the coordinates are {', '.join(coords)}")
     spans = {name: _interval(name, domain[name], params) for name in coords if name in domain}
     shaped = [name for name in coords if name not in spans]

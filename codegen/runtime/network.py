@@ -1,5 +1,6 @@
 """The sum of the layers: what a generated `Network` is."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,15 @@ from codegen.runtime.layer import Layer
 from codegen.runtime.tensors import unpack
 
 STD_BLOCK = 1 << 20
+
+
+def spelled_out_in(names: Sequence[str], typed: str) -> str:
+    """The one of `names` that `typed` spells with Greek letters, as θ₁ does theta_1; or else `typed`."""
+    plain = ""
+    for letter in unicodedata.normalize("NFKC", str(typed)):
+        words = unicodedata.name(letter, "unnamed").lower().replace("lamda", "lambda").split()
+        plain += letter if words[0] != "greek" else words[-1].title() if letter.isupper() else words[-1]
+    return next((name for name in names if name.replace("_", "") == plain.replace("_", "")), str(typed))
 
 
 class ExactNetwork(nn.Module):
@@ -38,6 +48,7 @@ class ExactNetwork(nn.Module):
 
     def derivative(self, points: Tensor, *coords: str) -> Tensor:
         """The derivative along the named coordinates, as in `derivative(points, "x", "x")`: (..., unknowns)."""
+        coords = tuple(name if name in self.coords else spelled_out_in(self.coords, name) for name in coords)
         if strangers := set(coords) - set(self.coords):
             raise ValueError(f"{', '.join(sorted(strangers))} is not among the coordinates {', '.join(self.coords)}")
         return self.field(points, tuple(coords.count(name) for name in self.coords))

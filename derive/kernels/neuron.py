@@ -11,8 +11,8 @@ from derive.errors import Error
 from derive.kernels.distributions import Distribution, from_standard, read_prior
 from derive.kernels.functions import without_cases
 from derive.operator import Field, symbol
-from derive.syntax import read_expression, read_matrix
-from derive.syntax.names import CARTESIAN
+from derive.syntax import read_matrix
+from derive.syntax.names import CARTESIAN, by_name, declared_name
 
 MOST_WEIGHTS = 32
 
@@ -76,10 +76,7 @@ def names_in(listed: Any) -> tuple[str, ...]:
     parts = str(listed).replace(",", " ").split() if isinstance(listed, str | Symbol) else listed
     if not isinstance(parts, Sequence) or not parts:
         raise Error(f"{listed!r} is not a name or a list of names")
-    read = [read_expression(part, names=[str(part)]) for part in parts]
-    if not all(name.is_Symbol for name in read):
-        raise Error(f"{listed!r} is not a name or a list of names")
-    return tuple(name.name for name in read)
+    return tuple(map(declared_name, parts))
 
 
 def _by_names(priors: Mapping[str, Any] | None) -> Groups:
@@ -91,7 +88,7 @@ def _by_names(priors: Mapping[str, Any] | None) -> Groups:
 def _read_column(
     activation: Any, coords: Sequence[str], weights: Sequence[str], params: Mapping[str, Any] | None
 ) -> sympy.Matrix:
-    given = {name: value for name, value in (params or {}).items() if name not in weights}
+    given = {name: value for name, value in by_name(params or {}, "params").items() if name not in weights}
     column = read_matrix(activation, names=[*coords, *weights], params=given)
     if column.cols != 1:
         raise Error("an activation is one expression, or a list [a, b] with one for each output")

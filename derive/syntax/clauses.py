@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.errors import Error
 from derive.operator import Operator
 from derive.syntax import limits
+from derive.syntax.escapes import check_escapes
 from derive.syntax.names import spelled_out
 from derive.syntax.pastes import without_comments
 
@@ -67,6 +68,7 @@ def clauses(text: str, operator: Operator) -> list[Clause]:
     """An equation that follows a place or a range starts a new clause."""
     if len(text) > limits.LENGTH:
         raise Error(f"it has {len(text):,} characters, and the limit is {limits.LENGTH:,}; shorten it")
+    check_escapes(text)
     text = without_comments(text)
     for pattern, plain in _PLAIN_FORMS.items():
         text = re.sub(pattern, plain, text)

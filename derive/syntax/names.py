@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from derive.errors import Error
+from derive.syntax.escapes import check_escapes
 
 _ALPHABET = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon "
@@ -46,7 +47,7 @@ def spelled_out(text: str) -> str:
 
 def declared_name(name: object) -> str:
     """The spelling of a name given in `coords`, `unknowns` or `params`, as text or as a SymPy symbol or function."""
-    text = str(getattr(name, "name", name))
+    check_escapes(text := str(getattr(name, "name", name)))
     if len(text.split()) != 1 or not _NAME.fullmatch(spelled := spelled_out(text)):
         raise Error(f"{text!r} is not a name; a name is a letter, then letters, digits or subscripts, as in k, T0, c_p")
     return spelled
@@ -58,6 +59,8 @@ def declared_names(names: Iterable[object] | str | None, role: str) -> tuple[str
         return None
     if not isinstance(names, Iterable):
         names = [names]
+    if isinstance(names, str):
+        check_escapes(names)
     spelled = tuple(map(declared_name, names.replace(",", " ").split() if isinstance(names, str) else names))
     if repeated := [name for name in spelled if spelled.count(name) > 1]:
         raise Error(f"{role} lists {repeated[0]} twice; list each name once")

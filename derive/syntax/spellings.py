@@ -107,8 +107,6 @@ PROSE = {
 }
 """Words that would otherwise be read as parameters, with what to do instead."""
 
-_ESCAPES = {"\a": "a", "\b": "b", "\x1b": "e"}
-_QUOTING = "put LaTeX in a raw string in Python, and in 'single quotes' in TOML"
 _ADVICE = {
     r"∫ \int \iint \oint": "integral equations are not supported; differentiate it into a differential equation",
     r"∑ \sum \dots \cdots \ldots …": "write the terms out",
@@ -122,7 +120,6 @@ _ADVICE = {
     "&": "separate equations with `;`; in Piecewise, give each piece one comparison",
     "°": "write an angle in radians, as in 30*pi/180",
     "— ―": "write a minus sign as -",
-    **{control: f"it is what quotes made of `\\{letter}`; {_QUOTING}" for control, letter in _ESCAPES.items()},
     "!": "write factorial(n)",
     "_": "a subscript follows a name and holds letters or digits, as in u_xx",
     "%": "write a percentage as a decimal",

@@ -9,6 +9,7 @@ from typing import Any
 import lark
 
 from derive.syntax import compounds, derivatives, limits
+from derive.syntax.escapes import check_escapes
 from derive.syntax.lexer import Token, tokens
 from derive.syntax.nodes import Node, product_of, spanning
 from derive.syntax.places import Mistake
@@ -25,6 +26,7 @@ def statements(text: str, declared: Collection[str] = (), coords: Collection[str
     """The equations or expressions of `text`. `declared` names are never split, nor taken for functions."""
     if len(text) > limits.LENGTH:
         raise Mistake(f"the text has {len(text):,} characters, and the limit is {limits.LENGTH:,}; shorten it")
+    check_escapes(text)
     words = list(compounds.joined(list(tokens(text, declared)), text, declared, coords))
     if not (stream := punctuated(words, text)):
         raise Mistake("the text is empty; an equation looks like `u_t = a u_xx`, and an expression like `sin(2 x)`")

@@ -12,6 +12,7 @@ from codegen.harness.rows import Probe, Rows
 from codegen.harness.tables import NOISE_SUFFIX, Origins, read_table
 from derive import Error, Operator
 from derive.operator import Orders
+from derive.syntax.names import by_name
 
 FARTHEST = 1e150
 _NAMING = "Name the measured column after its unknown, with at most a unit in brackets"
@@ -140,7 +141,7 @@ def _stated_noise(
 ) -> np.ndarray | None:
     names = [column.name for column in columns]
     given: dict[str, Any] = (
-        dict(noise) if isinstance(noise, Mapping) else {} if noise is None else dict.fromkeys(names, noise)
+        by_name(noise, "noise") if isinstance(noise, Mapping) else {} if noise is None else dict.fromkeys(names, noise)
     )
     given = {name: table[name + NOISE_SUFFIX] for name in names if name + NOISE_SUFFIX in table} | given
     if not given:

@@ -14,15 +14,16 @@ KEYS = ("equation", "domain", "conditions", "params", "coords", "unknowns", "dat
 MAX_BYTES = 1_000_000
 _LATEX_HELP = "put text that has backslashes in 'single quotes'"
 # TOML would silently read the start of \nu, \theta or \frac as a control character.
-_SWALLOWED_LATEX = re.compile(r"""^[^'#\n]*"[^"\n]*?(?<!\\)(\\(?:nabla|nu(?![\w'])|[befrt][a-z]{2,}))""", re.MULTILINE)
+_SWALLOWED_LATEX = re.compile(r"\\\\|(\\(?:nabla|nu(?![\w'])|nu(?=_\{?\d)|e[a-z]+|[bfrt][a-z]{2,}|bf|rm))")
+_STRING_OR_COMMENT = re.compile(
+    r"#.*|'{3}[\s\S]*?'{3}|'[^'\n]*'" + r'|"{3}(?:\\[\s\S]|[^\\])*?"{3}|"(?:\\.|[^"\\\n])*+"'
+)
 
 
 def read_problem_file(path: Path) -> dict[str, Any]:
     """A data file is looked for beside the problem file."""
     text = read_text(path, MAX_BYTES, "keep measurements in a table of their own, under `data`")
-    if match := _SWALLOWED_LATEX.search(text):
-        line = text.count("\n", 0, match.end()) + 1
-        raise Error(f"{path}, line {line}: TOML reads {match[1]} as an escape; {_LATEX_HELP}")
+    _check_escapes(text, path)
     try:
         table = known_keys(tomllib.loads(text))
     except RecursionError:
@@ -33,6 +34,13 @@ def read_problem_file(path: Path) -> dict[str, Any]:
     if isinstance(table.get("data"), str):
         table["data"] = path.parent / Path(table["data"]).expanduser()
     return table
+
+
+def _check_escapes(text: str, path: Path) -> None:
+    for string in (match for match in _STRING_OR_COMMENT.finditer(text) if match[0][0] == '"'):
+        if escape := next((match for match in _SWALLOWED_LATEX.finditer(text, *string.span()) if match[1]), None):
+            line = text.count("\n", 0, escape.end()) + 1
+            raise Error(f"{path}, line {line}: TOML reads {escape[1]} as an escape; {_LATEX_HELP}")
 
 
 def known_keys(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def _texts(table: Mapping[str, Any], key: str, separator: str) -> list[str]:
         raise Error(f"`{key}` must be a list of texts in quotes, not {given!r:.200}")
     if len(texts) > MAX_CONDITIONS:
         raise Error(f"`{key}` may have {MAX_CONDITIONS} entries, and has {len(texts)}")
-    return [text.strip() for text in texts if text.strip()]
+    return [text.strip(" ") for text in texts if text.strip()]
 
 
 def _operator(table: Mapping[str, Any], values: Mapping[str, Any]) -> Operator:
