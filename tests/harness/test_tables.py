@@ -218,7 +218,7 @@ def test_a_total_in_the_index_of_a_frame():
         ("t (min),u (min),u (mean)", {"t": 0, "u": 2}),
         ("t,u (std)", {"t": 0, "u_std": 1}),
         ("t,u [σ],u", {"t": 0, "u_std": 1, "u": 2}),
-        ("t,u (Std. Dev.) [m],u (error),u (model)", {"t": 0, "u_std": 1}),
+        ("t,u (Std. Dev.) [m],u (error),u (2σ),u (std_err),u (model)", {"t": 0, "u_std": 1}),
         ("t,Θ (rad)", {"t": 0, "theta": 1}),
         ("t,$\\vartheta$", {"t": 0, "theta": 1}),
         ("T,u", None),
@@ -244,6 +244,10 @@ def test_which_column_is_which(headers, meant):
 )
 def test_units_are_noted(read, text):
     assert "x in mm, t in ms, u in °C; nothing is converted" in read(text).notes[-1]
+
+
+def test_a_column_that_is_passed_over_is_noted(read):
+    assert read("x,t,u,θ (rms)\n1,2,3,4").notes == ("the column 'θ (rms)' is not theta itself, and was not read",)
 
 
 def test_arguments_are_no_units(read):

@@ -33,6 +33,7 @@ def read(tmp_path):
         ("00:01:00|23:59:00|00:00:00|23:58:00", [86460, 86340, 86400, 86280]),
         ("12:00|20:00|04:00|12:00|20:00|04:00", [43200 + 28800 * k for k in range(6)]),
         ("0 days 00:05:00|1 days 00:00:01", [300, 86401]),
+        ("23:00|10:00|01:00", [82800, 36000, 3600]),
         ("-00:00:05|00:00:05", [-5, 5]),
         ("2024-02-28 23:59:59.5|2024-03-01T00:00|2024-03-02", [0, 86400.5, 172800.5]),
         ("2024-03-31T01:30:00+01:00|2024-03-31T03:30:00+0200|2024-03-31T02:00Z", [0, 3600, 5400]),
@@ -56,6 +57,10 @@ def test_the_header_settles_minutes_and_seconds(read):
 def test_a_column_of_dates_belongs_to_the_clock_times(read):
     table = read("2024-03-01;09:00|;10:00|2024-03-03;09:00", "Date;Time")
     assert table["t"].tolist() == [0, 3600, 172800]
+    with pytest.raises(Error, match="its day is in the column 'Day'"):
+        read("1;09:00|2;10:00", "Day;Time")
+    with pytest.raises(Error, match="'Date' .* holds no dates"):
+        read("20240331|20240401", "Date")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +73,7 @@ def test_a_column_of_dates_belongs_to_the_clock_times(read):
         ("2024-03-01 10:00|45352.5", "line 3 .* not a date"),
         ("10:00:00|10:61:00", "line 3 .* not a time"),
         ("15:00|30:00", "line 3 .* hours or minutes"),
-        ("19:59|20:00|1:00:00", "line 2 .* hours or minutes"),
+        ("19:59|20:00|1:00:00", "line 3 .* hours or minutes"),
         ("08:00|09:00|16:00|17:00|22:00|08:00|09:00", "line 7 .* same day or the next"),
     ],
 )

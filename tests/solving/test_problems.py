@@ -95,7 +95,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
     ("content", "words"),
     [
         (rb'equation = "u_t = \nu u_xx"', "single quotes"),
-        ("a = 1".encode("utf-16"), "UTF-8"),
+        (bytes(range(64)), "not a text file"),
         (b"x = [0, pi]", "line 1"),
     ],
 )

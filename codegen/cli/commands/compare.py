@@ -10,6 +10,7 @@ from codegen.cli import options, output
 from codegen.cli.destinations import check_destinations
 lazy from codegen.harness import baselines
 lazy from codegen.harness.baselines.figure import plot_comparison
+lazy from codegen.harness.tables import read_table
 lazy from derive.display.records import operator_record
 
 Data = Annotated[
@@ -51,10 +52,15 @@ def compare(
     """
     check_destinations(inputs=[data], plot=plot)
     operator = options.read_operator(equation, coords, unknowns, settings, elsewhere=[solution or "", *(domain or ())])
+    table = (
+        read_table(data, operator.coords, lambda name: name if name in operator.unknowns else None) if data else None
+    )
+    for note in table.notes if table else ():
+        output.remark(f"note: {note}")
     with output.progress("starting") as advance:
         comparison = baselines.compare(
             operator,
-            data,
+            table,
             sampling=baselines.Sampling(solution, options.read_domain(domain), count, noise),
             training=baselines.Training(width, steps, rate, physics_weight),
             seeds=range(seed, seed + seeds),

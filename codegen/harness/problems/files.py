@@ -18,12 +18,15 @@ _SWALLOWED_LATEX = re.compile(r"\\\\|(\\(?:nabla|nu(?![\w'])|nu(?=_\{?\d)|e[a-z]
 _STRING_OR_COMMENT = re.compile(
     r"#.*|'{3}[\s\S]*?'{3}|'[^'\n]*'" + r'|"{3}(?:\\[\s\S]|[^\\])*?"{3}|"(?:\\.|[^"\\\n])*+"'
 )
+_PASTED = re.compile(rf"(?m){_STRING_OR_COMMENT.pattern}|(?P<pasted>[^\S\n\t ]|^```.*)")
+"""No-break spaces and Markdown fences come with text from a web page."""
 
 
 def read_problem_file(path: Path) -> dict[str, Any]:
     """A data file is looked for beside the problem file."""
     text = read_text(path, MAX_BYTES, "keep measurements in a table of their own, under `data`")
     _check_escapes(text, path)
+    text = _PASTED.sub(lambda piece: " " if piece["pasted"] else piece[0], text)
     try:
         table = known_keys(tomllib.loads(text))
     except RecursionError:

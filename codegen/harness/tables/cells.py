@@ -34,11 +34,14 @@ def numbers(columns: Mapping[str, pd.Series], separator: str = "") -> dict[str, 
 
 
 def may_hide_thousands(columns: Sequence[pd.Series]) -> bool:
-    """Whether, in columns that pandas has converted, a 1.2 may have been typed as 1.200 and meant as 1200."""
+    """Whether the columns that pandas has converted are needed as text, to tell whether 1.200 means 1200."""
     floats = [abs(column.dropna().to_numpy()) for column in columns if column.dtype.kind == "f"]
     suspects = [v for v in floats if ((v == 0) | ((v >= 1) & (v < 1000))).all() and (v.round(3) == v).all()]
     has_hundreds = any(((v >= 100) & (v % 1 == 0)).any() for v in suspects)
-    return has_hundreds or len(suspects) == len(floats) > 0
+    if not floats or has_hundreds or len(suspects) == len(floats):
+        return bool(floats)
+    typed = ("\n".join(texts(column)) for column in columns if column.dtype.kind == "O")
+    return any(_DOUBTFUL["."].search(text) for text in typed)
 
 
 def is_number(cell: str) -> bool:

@@ -61,6 +61,8 @@ class _Text:
 
     def line_of(self, row: int) -> int:
         """A quoted cell may span lines."""
+        if '"' not in self.body:
+            return self.header_line + 1 + row
         reader = csv.reader(io.StringIO(self.body[1:]), delimiter=self.separator, skipinitialspace=True)
         try:
             return self.header_line + 1 + max((reader.line_num for _ in islice(reader, row)), default=0)

@@ -14,11 +14,10 @@ _DERIVATIVE = re.compile(r"[d∂](\w+)/[d∂](\w+)")
 _AFTER_A_MARK = re.compile(r"(?:/|,|\sin\s)(.*)")
 _DEVIATION = re.compile(r"(?i)±?\s*1?\s*(?:st(?:d|andard)?[. _]*dev(?:iation)?|std|s\.?d|sigma|σ)\.?")
 _OTHER_QUANTITY = re.compile(
-    r"(?i)±|\+/?-|\b(?:std|stdev|sd|sigma|σ|se|sem|ci|err(?:ors?)?|unc(?:ert\w*)?|var(?:iance)?|dev(?:iation)?|noise|"
-    r"rms|max(?:imum)?|minimum|lower|upper|res(?:id\w*)?|fit(?:ted)?|model|pred\w*|re|im|real|imag\w*|abs|phase|"
-    r"log|log10|ln|squared|count|flag|weight)\b"
+    r"(?i)±|\+/?-|%\s*ci|(?<![^\W\d_])(?:std\w*|stdev|sd|sigma|σ|se|sem|err(?:ors?)?|unc(?:ert\w*)?|var(?:iance)?|"
+    r"dev(?:iation)?|noise|spread|range|tol(?:erance)?|delta|Δ|diff(?:erence)?|rmse?|max(?:imum)?|minimum|lower|upper|"
+    r"res(?:id\w*)?|fit(?:ted)?|model|pred\w*|re|im|real|imag\w*|abs|phase|log|ln|squared|flag|weight)(?![^\W\d_])"
 )
-"""In `u (error)` and its like, the brackets hold no unit: the column is about u, and is not u."""
 _TIME_UNIT = re.compile(r"(?i:[mµμunp]s|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|years?|yr|[hms]+:.*)|[shd]")
 _TEMPERATURE_UNIT = re.compile(r"(?i)(?:[°º]|deg\w*\.?)?\s*(?:m?K|C|F|℃|℉|kelvin|celsius|fahrenheit)")
 _MOST_LISTED = 20
@@ -27,9 +26,11 @@ _MOST_LISTED = 20
 @dataclass(frozen=True)
 class Header:
     typed: str
-    bare: str
-    """The name alone, as an equation spells it; empty if the header tells of something other than a name's values."""
+    stem: str
+    """The name alone, as an equation spells it."""
     unit: str
+    is_qualified: bool = False
+    """Whether the column is about its name, as `u (error)` is, and does not hold its values."""
 
     @classmethod
     def read(cls, typed: str, unit: str = "") -> Header:
@@ -44,8 +45,12 @@ class Header:
         remarks = [remark for remark in (*remarks, unit.strip("[]() ")) if remark]
         units = [remark for remark in remarks if not _DEVIATION.fullmatch(remark)]
         if any(map(_OTHER_QUANTITY.search, units)):
-            return cls(typed, "", "")
+            return cls(typed, bare, "", is_qualified=True)
         return cls(typed, bare + NOISE_SUFFIX * (len(units) < len(remarks)), units[-1] if units else "")
+
+    @property
+    def bare(self) -> str:
+        return "" if self.is_qualified else self.stem
 
     @property
     def is_time(self) -> bool:
@@ -82,7 +87,8 @@ class Wanted:
 
     def count(self, typed: Sequence[str]) -> int:
         """How many names a row of cells would give as the header."""
-        return len(self.candidates(read_headers(typed)))
+        words = [cell for cell in set(typed) if not cell.lstrip("-+.")[:1].isdigit()]
+        return len(self.candidates(read_headers(words)))
 
     def columns(self, headers: Sequence[Header], origin: str) -> dict[str, int]:
         found, typed = self.candidates(headers), [header.typed for header in headers]

@@ -51,6 +51,8 @@ def read_table(
     `data` is the path of a text file or workbook, a DataFrame, or {column: array}. `optional` gets headers without
     their units. Timestamps count from the first row; for the points of a model, from its `origins`.
     """
+    if isinstance(data, Table) and data.keys() >= set(required):
+        return data
     wanted = Wanted(required, optional)
     if isinstance(data, str | os.PathLike):
         is_workbook = Path(data).suffix.lower() in workbooks.SUFFIXES
@@ -68,14 +70,18 @@ def _table(sheet: Sheet, wanted: Wanted, origins: Origins | None, is_file: bool)
     places, required = wanted.columns(headers, sheet.origin), wanted.required
     summaries = labelled_summaries(sheet, [places[name] for name in required])
     cells = {name: _without(column, summaries) for name, column in _cells(sheet, places).items()}
-    others = [_without(column, summaries) for k, column in sheet.columns.items() if k not in places.values()]
+    others = {k: _without(column, summaries) for k, column in sheet.columns.items() if k not in places.values()}
+    named = {headers[k].typed: column for k, column in others.items()}
     times = {
-        name: read_times(name, cells[name], headers[places[name]].unit, others, len(required) == 1, origins)
+        name: read_times(name, cells[name], headers[places[name]].unit, named, len(required) == 1, origins)
         for name in required
         if holds_times(cells[name])
     }
+    if "t" in required and "t" not in times and headers[places["t"]].bare.lower().startswith("date"):
+        advice = "write dates such as 2024-03-01, or if its numbers are the time, rename it to t"
+        raise Error(f"the column {headers[places['t']].typed!r} of {sheet.origin} holds no dates; {advice}")
     columns = numbers(cells | {name: pd.Series(found.seconds) for name, found in times.items()}, sheet.separator)
-    rows = _filled_rows(columns, required, others if is_file else [], sheet.origin)
+    rows = _filled_rows(columns, required, list(others.values()) if is_file else [], sheet.origin)
     columns = {name: (v.real if name in required else v) for name, v in columns.items()}
     if len(rows) < len(columns[required[0]]):
         columns = {name: values[rows] for name, values in columns.items()}
@@ -87,6 +93,11 @@ def _table(sheet: Sheet, wanted: Wanted, origins: Origins | None, is_file: bool)
         *_summary_notes(sheet, summaries),
         *(found.note for found in times.values()),
         *_header_notes({name: headers[k] for name, k in places.items() if name not in times}, required, sheet.origin),
+        *(
+            f"the column {header.typed!r} is not {name} itself, and was not read"
+            for header in headers
+            if header.is_qualified and (name := wanted.name_of(header.stem)) and name not in places
+        ),
         *(f"{name} is empty in {count} of {len(rows)} rows" for name, count in gaps.items() if count),
     ]
     return Table(columns, sheet.headers, notes, {name: found.origin for name, found in times.items() if found.origin})
@@ -95,9 +106,7 @@ def _table(sheet: Sheet, wanted: Wanted, origins: Origins | None, is_file: bool)
 def _cells(sheet: Sheet, places: Mapping[str, int]) -> dict[str, pd.Series]:
     """The wanted columns; as text where the way that a number was typed may matter."""
     columns = sheet.columns
-    converted = [columns[k] for k in places.values()]
-    has_text = any(column.dtype.kind == "O" and not holds_times(column) for column in converted)
-    if sheet.as_typed and (may_hide_thousands(converted) or (has_text and any(c.dtype.kind == "f" for c in converted))):
+    if sheet.as_typed and may_hide_thousands([columns[k] for k in places.values()]):
         columns = sheet.as_typed(list(places.values()))
     return {name: columns[k] for name, k in places.items()}
 
@@ -135,7 +144,7 @@ def _summary_notes(sheet: Sheet, summaries: Mapping[int, str]) -> Iterator[str]:
 
 def _header_notes(headers: Mapping[str, Header], required: Sequence[str], origin: str) -> Iterator[str]:
     for name, header in headers.items():
-        if header.bare != name and header.bare.lower() != "time" and header.bare.lower() == name.lower():
+        if header.bare != name and header.bare.lower() in (name.lower(), "timestamp"):
             yield f"the column {header.typed!r} was read as {name}"
     # In u(x,t), the brackets hold the coordinates.
     units = {name: h.unit for name, h in headers.items() if set(re.findall(r"[^\s,]+", h.unit)) - {*required, "-"}}

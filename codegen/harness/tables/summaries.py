@@ -19,7 +19,7 @@ _LIKELY = r"min(?:imum)?|max(?:imum)?|count|std|sd|sem|range|rms|all"
 _IS_SURE = re.compile(rf"(?i)\W*(?:{_SURE})\W*")
 _HAS_SURE = re.compile(rf"(?i)\b(?:{_SURE})\b")
 _IS_LABEL = re.compile(rf"(?i)\b(?:{_SURE})\b|^\W*(?:{_LIKELY})\W*$|^[-=─]{{3}}[-=─\s]*$")
-_LETTERS = re.compile(r"[^\W\d]{2}|Σ|[-=─]{3}")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _LONGEST_LABEL = 40
 _AGREEMENT = 1e-3
 """A total is often printed with fewer digits than its terms."""
@@ -71,6 +71,9 @@ def _labels(column: pd.Series) -> Iterator[tuple[int, str]]:
     if column.dtype.kind != "O":
         return
     cells = column.tolist()
-    words = {cell for cell in cells if isinstance(cell, str) and _LETTERS.search(cell)}
+    without_digits = "\n".join([cell for cell in cells if isinstance(cell, str)]).translate(_NO_DIGITS)
+    if not any(map(_IS_LABEL.search, set(without_digits.split("\n")))):  # This is quick for a million timestamps.
+        return
+    words = {cell for cell in cells if isinstance(cell, str) and cell.strip("0123456789.")}
     if labels := {word for word in words if len(word.strip()) <= _LONGEST_LABEL and _IS_LABEL.search(word)}:
         yield from ((row, cell.strip()) for row, cell in enumerate(cells) if isinstance(cell, str) and cell in labels)

@@ -1,7 +1,8 @@
 """A coordinate that holds times, as seconds; and counting other times from the same origin."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from codegen.harness.tables.timestamps import DATE, STAMP, read_timestamps
 
 type Origins = Mapping[str, str]
 """What each coordinate counts from: a timestamp, or if its clock times pass midnight, their span: 23:00:00/25:30:00."""
+_DAYS = re.compile(r"(?i)(?:date|day|doy|datum)\b")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def holds_times(column: pd.Series) -> bool:
 
 
 def read_times(
-    name: str, column: pd.Series, unit: str, others: Iterable[pd.Series], is_alone: bool, origins: Origins | None
+    name: str, column: pd.Series, unit: str, others: Mapping[str, pd.Series], is_alone: bool, origins: Origins | None
 ) -> Times:
     """`others` may hold the dates of clock times. `origins` are a fitted model's, if the times are its points."""
     if column.dtype.kind == "m":
@@ -43,7 +45,9 @@ def read_times(
     cells, fitted = texts(column), (origins or {}).get(name, "")
     is_dated = bool(STAMP.fullmatch(fitted))
     if CLOCK.fullmatch(_first(column)):
-        dates = next((_dates(other) for other in others if DATE.fullmatch(_date(_first(other)))), [])
+        dates = next((_dates(other) for other in others.values() if DATE.fullmatch(_date(_first(other)))), [])
+        if not dates:
+            _check_one_day(name, cells, others)
         if not dates or (len(set(dates) - {""}) == 1 and not is_dated):
             return _from_clocks(name, cells, unit, is_alone, fitted)
         cells = [cell and f"{date} {cell}" for date, cell in zip(dates, cells, strict=True)]
@@ -64,7 +68,7 @@ def _from_clocks(name: str, cells: list[str], unit: str, is_alone: bool, fitted:
     if STAMP.fullmatch(fitted):
         raise _refusal(name, cells, f"the model counts seconds since {fitted}; add the date to each time")
     if fitted:
-        start, end = map(clock_seconds, fitted.split("/"))
+        start, end = clock_seconds(fitted.split("/"))
         if end - start >= DAY:
             raise _refusal(
                 name, cells, "the model's data span more than a day; give seconds since their first 00:00:00"
@@ -81,6 +85,13 @@ def _from_clocks(name: str, cells: list[str], unit: str, is_alone: bool, fitted:
         f"{s // 3600:02.0f}:{s // 60 % 60:02.0f}:{s % 60:02.0f}" for s in np.nanpercentile(seconds // 1, [0, 100])
     )
     return Times(seconds, f"{note} and on past midnight: {example}", span)
+
+
+def _check_one_day(name: str, cells: list[str], others: Mapping[str, pd.Series]) -> None:
+    for header, column in others.items():
+        if _DAYS.match(header) and column.nunique() > 1:
+            advice = "put each date, as in 2024-03-01, in that column or before its time"
+            raise _refusal(name, cells, f"its day is in the column {header!r}, which holds no full dates; {advice}")
 
 
 def _refusal(name: str, cells: list[str], reason: str) -> BadCell:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
-from codegen.harness.tables.clocks import DAY, clock_seconds
+from codegen.harness.tables.clocks import DAY, alike, clock_seconds
 from codegen.harness.tables.sheets import BadCell
 
 DATE = re.compile(
@@ -27,14 +28,11 @@ _ADVICE = "write the dates as year-month-day, such as 2024-03-01 13:05:30"
 def read_timestamps(name: str, cells: Sequence[str]) -> tuple[np.ndarray, str]:
     """The seconds since the first cell that is not empty, and that cell: in ISO 8601 if its date is certain."""
     rows = np.flatnonzero(list(map(bool, cells)))
-    dates: dict[str, int] = {}
-    codes, clocks, zones = np.empty(len(rows), int), np.empty(len(rows)), np.empty(len(rows))
-    for k, row in enumerate(rows.tolist()):
-        stamp = STAMP.fullmatch(cells[row])
-        clock = clock_seconds(stamp["clock"]) if stamp and stamp["clock"] else 0
-        if not stamp or not clock <= DAY:
-            raise BadCell(name, row, f"is {cells[row][:40]!r}, which is not a date and time; {_ADVICE}")
-        codes[k], clocks[k], zones[k] = dates.setdefault(stamp["date"], len(dates)), clock, _offset(stamp["zone"])
+    dates, clocks, zones = (part[rows] for part in _parts(cells))
+    if not (is_valid := clocks <= DAY).all():
+        row = int(rows[is_valid.argmin()])
+        raise BadCell(name, row, f"is {cells[row][:40]!r}, which is not a date and time; {_ADVICE}")
+    codes, dates = pd.factorize(dates)
     if (differs := np.isnan(zones) != np.isnan(zones[0])).any():
         row = int(rows[differs.argmax()])
         raise BadCell(name, row, f"is {cells[row]}, but {cells[rows[0]]} came first; give both a time zone, or neither")
@@ -43,14 +41,28 @@ def read_timestamps(name: str, cells: Sequence[str]) -> tuple[np.ndarray, str]:
     seconds[rows] = ((readings[0] - readings[0][0])[codes] * DAY + (times - times[0])).round(9)
     origin = cells[rows[0]]
     if len({days[0] for days in readings}) == 1:
-        rest = origin.removeprefix(next(iter(dates))).lstrip("T, ")
+        rest = origin.removeprefix(dates[0]).lstrip("T, ")
         origin = f"{dt.date.fromordinal(readings[0][0])} {rest}".strip()
     return seconds, origin
 
 
-def _offset(zone: str | None) -> float:
-    if zone is None or zone.isalpha():
-        return np.nan if zone is None else 0
+def _parts(cells: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's date as typed, and its clock time and its zone's offset in seconds; NaN where there is none."""
+    dates, clocks, zones = np.empty(len(cells), object), np.full(len(cells), np.nan), np.full(len(cells), np.nan)
+    for rows, match, block in alike(cells, STAMP):
+        date, clock, zone = (np.strings.slice(block, *match.span(part)) for part in ("date", "clock", "zone"))
+        codes, distinct = pd.factorize(date.astype(object))
+        dates[rows] = distinct[codes]
+        clocks[rows] = clock_seconds(clock.tolist()) if match["clock"] else 0
+        if match["zone"]:
+            distinct, codes = np.unique(zone, return_inverse=True)
+            zones[rows] = np.array([_offset(text) for text in distinct.tolist()])[codes]
+    return dates, clocks, zones
+
+
+def _offset(zone: str) -> float:
+    if zone.isalpha():
+        return 0
     digits = zone[1:].replace(":", "")
     return (-1 if zone[0] == "-" else 1) * (int(digits[:2]) * 3600 + int(digits[2:] or 0) * 60)
 
