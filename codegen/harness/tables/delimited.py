@@ -124,7 +124,9 @@ def _from_header_on(path: Path, wanted: Wanted) -> tuple[_Text, list[str]]:
     lines = read_text(path, MOST_BYTES, TOO_LARGE).rstrip("\n\x1a ").split("\n", MOST_TITLE_LINES)
     if not any(line and not line.isspace() for line in lines):
         raise Error(f"{path} is empty; it needs a line of column names, then rows of numbers")
-    top, separator = _header_place(lines[:MOST_TITLE_LINES], wanted)
+    first = lines[:MOST_TITLE_LINES]
+    check_size(1, max(map(first[-1].count, ";,\t|")), str(path))  # The search for a header is slow in such lines.
+    top, separator = _header_place(first, wanted)
     headers = _fields(lines[top], separator)
     _check_titles(lines[:top], separator, len(headers), path)
     below, units, notes = lines[top + 1 :], [], []

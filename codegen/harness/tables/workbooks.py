@@ -14,18 +14,10 @@ lazy import openpyxl
 lazy from openpyxl.utils.datetime import to_excel
 
 from codegen.files import read_bytes
+from codegen.harness.tables import sheets
 from codegen.harness.tables.cells import is_number
 from codegen.harness.tables.headers import Wanted
-from codegen.harness.tables.sheets import (
-    EMPTY,
-    MOST_BYTES,
-    MOST_COLUMNS,
-    MOST_TITLE_LINES,
-    TOO_LARGE,
-    Sheet,
-    check_size,
-    is_units_row,
-)
+from codegen.harness.tables.sheets import Sheet, check_size, is_units_row
 from derive import Error
 
 SUFFIXES = (".xlsx", ".xlsm")
@@ -34,11 +26,11 @@ _MOST_ROWS = 2**20
 
 
 def read_workbook(path: Path, wanted: Wanted) -> Sheet:
-    content = io.BytesIO(read_bytes(path, MOST_BYTES, TOO_LARGE))
+    content = io.BytesIO(read_bytes(path, sheets.MOST_BYTES, sheets.TOO_LARGE))
     try:
         with zipfile.ZipFile(content) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-                raise Error(f"{path} unpacks to over the limit of {MOST_BYTES / 1e6:g} MB; {TOO_LARGE}")
+            if sum(member.file_size for member in archive.infolist()) > sheets.MOST_BYTES:
+                raise Error(f"{path} unpacks to over the limit of {sheets.MOST_BYTES / 1e6:g} MB; {sheets.TOO_LARGE}")
         with closing(openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)) as book:
             page, top = _header_place(book.worksheets, wanted, path)
             return _sheet(page, top, f"sheet {page.title!r} of {path}" if len(book.worksheets) > 1 else str(path))
@@ -64,7 +56,7 @@ def _header_place(pages: Sequence[Any], wanted: Wanted, path: Path) -> tuple[Any
     """The visible sheet, and the row in it, that give the most wanted names."""
     merits = []
     for page in [page for page in pages if page.sheet_state == "visible"] or pages:
-        rows = [_words(row)[:MOST_COLUMNS] for row in islice(_rows(page), MOST_TITLE_LINES)]
+        rows = [_words(row)[: sheets.MOST_COLUMNS] for row in islice(_rows(page), sheets.MOST_TITLE_LINES)]
         names = [[word for word in row if word and not is_number(word)] for row in rows]
         if any(rows):
             count, _, top = max((wanted.count(row), len(row), -k) for k, row in enumerate(names))
@@ -102,4 +94,4 @@ def _plain(cell: Any) -> Any:
     if isinstance(cell, dt.timedelta):
         minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
         return f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
-    return None if cell is None or (text := str(cell).strip()) in EMPTY else text
+    return None if cell is None or (text := str(cell).strip()) in sheets.EMPTY else text
