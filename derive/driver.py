@@ -12,7 +12,7 @@ from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.families import judge
 from derive.proof.regions.domain import Domain
-from derive.proof.steps import Step
+from derive.proof.steps import Step, merged
 from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
 
@@ -68,7 +68,7 @@ def _first_proved_stage(request: Request, domain: Domain | None) -> tuple[list[P
             for proposal in _proposals(stage, request, reasons)
         )
         if proposals := [proposal for proposal in judged if proposal]:
-            return proposals, steps
+            return proposals, merged(steps)
     listed = "".join(f"\n  - {reason}" for reason in reasons or ["there is no rule for equations of this kind"])
     advice = "`fit` and `solve` can still treat it numerically."
     raise NoFamily(f"no rule gives solutions of {request.operator}:{listed}\n{advice}")

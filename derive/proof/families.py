@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import sympy
 
-from derive.family import EVERYWHERE, Family
+from derive.family import Family
 from derive.operator import Operator
 from derive.proof.regions.domain import Domain
 from derive.proof.steps import Step
@@ -20,13 +20,12 @@ def judge(operator: Operator, family: Family, domain: Domain | None) -> tuple[Fa
         return family, (equation,)
     if has_zero_neuron(family, domain):
         return family, (Step(f"φ is not zero, for the {family.name}", False, "one of its neurons is zero"),)
+    claim = f"each φ is smooth on {'the domain' if domain else 'the region of its family'}"
     try:
         family, reason = Validity(operator, family).on(domain)
     except NotValid as fault:
-        return family, (Step(f"φ is smooth on the domain, for the {family.name}", None, str(fault)),)
-    if family.region == EVERYWHERE:
-        return family, (replace(equation, reason=f"{equation.reason}; φ is smooth everywhere"),)
-    return family, (equation, Step(f"φ is smooth {family.region}, for the {family.name}", True, reason))
+        return family, (Step(claim, None, str(fault)),)
+    return family, (equation, Step(claim, True, reason))
 
 
 def prove(operator: Operator, family: Family) -> Step:

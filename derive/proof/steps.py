@@ -1,5 +1,6 @@
 """What a proof is made of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -10,3 +11,11 @@ class Step:
     claim: str
     holds: bool | None
     reason: str
+
+
+def merged(steps: Sequence[Step]) -> list[Step]:
+    """Steps that hold, with each claim stated once, at its last place and with all its reasons."""
+    reasons: dict[str, dict[str, None]] = {}
+    for step in steps:
+        reasons[step.claim] = reasons.pop(step.claim, {}) | dict.fromkeys(step.reason.split("; "))
+    return [Step(claim, True, "; ".join(clauses)) for claim, clauses in reasons.items()]

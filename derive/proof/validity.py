@@ -50,10 +50,12 @@ class Validity:
         """The family with its region and any further conditions, and the grounds. Raises `NotValid`."""
         limits = list(dict.fromkeys(self._limits()))
         region = f"where {' and '.join(limits)}" if limits else ""
-        reason = "its formulas have no pole, cut or kink there"
+        reason = "the formulas have no pole, cut or kink there"
         if domain and limits:
             place, reason = self._cleared(domain)
             region = f"{place}; beyond it, {region}"
+        if self._has_sources:
+            reason += "; sources lie outside it"
         region = "; ".join(filter(None, [region, self._offsets.region if self._has_sources else ""]))
         family = replace(self._family, region=region or EVERYWHERE, anchored=self._is_anchored)
         return family.provided(self._conditions), reason
@@ -126,7 +128,7 @@ class Validity:
             place += (
                 f", if the parameters keep {' and '.join(dict.fromkeys(self._text(o.where) for o in moving))} from 0"
             )
-        return place, "interval arithmetic shows that its poles, cuts and kinks miss the domain"
+        return place, "interval arithmetic shows that the poles, cuts and kinks miss it"
 
     def _moves_out(self, locus: Locus, survey: Survey) -> bool:
         """Whether it rests on the parameters, and some values of them keep it out of the domain."""

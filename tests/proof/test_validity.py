@@ -1,5 +1,6 @@
 """What the prover makes of a rule's families on a domain. Where each singularity lies is known from the formula."""
 
+from itertools import product
 from unittest.mock import patch
 
 import pytest
@@ -137,6 +138,15 @@ def test_a_closed_form_with_a_pole_for_every_parameter_is_not_proved():
     """Its solutions are cos(b x) / sin(a x) and sin(b x) / sin(a x)."""
     derivation = derive.activations("u_xx + 2 a cot(a x) u_x + (b^2 - a^2) u", domain={"x": [0, 1]})
     assert derivation.status == "numerical"
+
+
+def test_the_conditions_on_a_quadratic_are_exact():
+    a, b = symbol("a"), symbol("b")
+    derivation = derived(1 / (x**2 + a * x + b), {"x": [0, 1]}, "(x^2 + a x + b) u_x + (2 x + a) u")
+    for values in product([Rational(k, 3) for k in range(-7, 5)], [Rational(k, 4) for k in range(-5, 6)]):
+        setting = dict(zip((a, b), values, strict=True))
+        has_pole = sympy.Poly((x**2 + a * x + b).subs(setting), x).count_roots(0, 1) > 0
+        assert all(condition.xreplace(setting) for condition in derivation.conditions) != has_pole
 
 
 def test_a_network_keeps_a_pole_where_it_was_proved_to_be():

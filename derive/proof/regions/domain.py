@@ -76,8 +76,6 @@ class Domain:
 
     spans: Cell = field(default_factory=dict)
     outlines: tuple[Outline, ...] = ()
-    table: Mapping[str, Any] | None = None
-    """As the user gave it, with each number as exact text."""
 
     @classmethod
     def read(cls, table: Mapping[str, Any], operator: Operator) -> Domain:
@@ -86,7 +84,7 @@ class Domain:
             x: (_fraction(low, -1), _fraction(high, 1)) for x, (low, high) in zip(operator.variables, ends, strict=True)
         }
         try:
-            return cls(spans, tuple(_outlines(table, operator)), _as_text(table, operator.values))
+            return cls(spans, tuple(_outlines(table, operator)))
         except Error:
             raise
         except TypeError, KeyError, ValueError, IndexError:
@@ -173,9 +171,10 @@ def _shape(table: Mapping[str, Any], params: Mapping[str, Any]) -> tuple[Ball | 
     return Ball(centre, radius), len(centre)
 
 
-def _as_text(entry: Any, params: Mapping[str, Any]) -> Any:
+def as_text(entry: Any, params: Mapping[str, Any]) -> Any:
+    """A domain's table with each number as exact text, so that it reads the same without the parameters."""
     if isinstance(entry, Mapping):
-        return {key: _as_text(value, params) for key, value in entry.items()}
+        return {key: as_text(value, params) for key, value in entry.items()}
     if hasattr(entry, "__len__") and not isinstance(entry, str):
-        return [_as_text(value, params) for value in entry]
+        return [as_text(value, params) for value in entry]
     return expression_text(exact_number(entry, params))

@@ -1,6 +1,5 @@
 """Where formulas are smooth: each pole, cut and kink is proved to miss a domain, or is named."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -12,7 +11,8 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.functions import in_limit_form
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ROUNDING, Domain
+from derive.proof.regions.extremes import clear_if
 from derive.proof.regions.intervals import Bounds
 from derive.proof.regions.loci import Locus, singularities
 from derive.proof.regions.region import factors
@@ -21,8 +21,9 @@ from derive.syntax.printing import expression_text
 
 _CELLS_WITHOUT_BOUNDS = 12
 """Over an endless range few cells help, and there is seldom anything to prove."""
-_FINEST = Fraction(1, 2**120)
-_MOST_SHAPES = 3
+_FINEST = {True: ROUNDING, False: ROUNDING**2 / 1024}
+"""The smallest cell, as a share of the domain: with its edge, and without it."""
+_MOST_CORNER_AXES = 3
 _EVEN_OR_ODD = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.besselj, sympy.besseli)
 
 
@@ -152,7 +153,9 @@ class Survey:
             elif (finite := self._finite_if(locus)) is not None and self._misses(locus, edge=False):
                 edges.append(locus)
                 conditions += finite
-            elif clear := self._clear_if(locus, strictly=finite != []):
+            elif clear := self.is_adjustable(locus.where) and clear_if(
+                locus.where, self.variables, self.bounds, finite != []
+            ):
                 conditions += clear
                 edges += [locus] * (finite == [])
             else:
@@ -180,6 +183,11 @@ class Survey:
                 yield from self._parts(replace(locus, where=part, power=locus.power if power > 0 else None), False)
         else:
             yield locus
+
+    def is_adjustable(self, e: Expr) -> bool:
+        """Whether it is real, and rests on parameters but on no weight."""
+        free = e.free_symbols - self.variables
+        return bool(free) and free <= self.parameters and self.bounds(e).is_real
 
     def is_across_a_cut(self, locus: Locus) -> bool:
         """Whether it must keep off the whole negative axis, and not just off zero."""
@@ -211,11 +219,11 @@ class Survey:
         if _has_no_real_root(where):
             return True
         division = Subdivision(where, self.domain, self._nonnegative)
-        return division.decide(test, edge=edge, cells=cells, finest=_FINEST).holds
+        return division.decide(test, edge=edge, cells=cells, finest=_FINEST[edge]).holds
 
     def _fails_at_the_corners(self, where: Expr, domain: Domain) -> bool:
         """Whether it may vanish at one, or changes sign between two. That spares the search in the common cases."""
-        if domain.outlines or len(spans := {x: domain.spans[x] for x in where.free_symbols}) > _MOST_SHAPES:
+        if domain.outlines or len(spans := {x: domain.spans[x] for x in where.free_symbols}) > _MOST_CORNER_AXES:
             return False
         corners = ({x: (end, end) for x, end in zip(spans, ends, strict=True)} for ends in product(*spans.values()))
         values = [Bounds(corner)(where) for corner in corners]
@@ -235,34 +243,6 @@ class Survey:
             if power.free_symbols and power.free_symbols <= self.parameters
             else None
         )
-
-    def _clear_if(self, locus: Locus, strictly: bool) -> list[Boolean] | None:
-        """What the parameters must satisfy for it to have one sign at all its extremes."""
-        if not (values := self.extremes(locus.where)):
-            return None
-        first = next((value for value in values if value.is_number and value != 0), values[0] or values[-1])
-        products = [sympy.factor_terms(first * value).as_content_primitive()[1] for value in values if value != first]
-        needed = [(sympy.Gt if strictly or len(values) > 2 else sympy.Ge)(value, 0) for value in products]
-        return None if sympy.false in needed else [need for need in needed if need is not sympy.true] or None
-
-    def extremes(self, e: Expr) -> list[Expr]:
-        """Of a + Σ b g(x), with parameters in a and b: its values where each g is least or greatest in the box.
-
-        Empty for any other form, and if two of the g share a variable.
-        """
-        free = e.free_symbols - self.variables
-        if not free or not free <= self.parameters or not self.bounds(e).is_real:
-            return []
-        terms = sympy.expand_mul(e).as_coefficients_dict(*self.variables)
-        shapes = [shape for shape in terms if shape != 1]
-        symbols = [x for shape in shapes for x in shape.free_symbols]
-        if len(shapes) > _MOST_SHAPES or len(symbols) > len(set(symbols)) or not set(symbols) <= self.variables:
-            return []
-        spans = [self.bounds(shape).real.span for shape in shapes]
-        if not all(math.isfinite(end) for span in spans for end in span):
-            return []
-        ranges = [[terms[g] * sympy.Rational(repr(end)) for end in span] for g, span in zip(shapes, spans, strict=True)]
-        return [terms.get(sympy.S.One, 0) + sympy.Add(*ends) for ends in product(*ranges)]
 
 
 def _spellings(expression: Expr) -> set[Expr]:

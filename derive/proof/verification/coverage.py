@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from derive.operator import Operator
 from derive.proof.regions.coefficients import jumps
 from derive.proof.regions.domain import Domain
+from derive.proof.regions.extremes import extremes
 from derive.proof.regions.loci import KINKS, Locus, basic_form
 from derive.proof.regions.numerics import Point
 from derive.proof.regions.sites import Sites
@@ -137,7 +138,7 @@ def _conditions(condition: Boolean, survey: Survey, power: Expr | None) -> list[
         return list(found.conditions) if found else None
     if survey.is_positive(gap := condition.gts - condition.lts):
         return []
-    if extremes := survey.extremes(gap):
-        return [sympy.Gt(value, 0) for value in extremes]
+    if survey.is_adjustable(gap) and (values := extremes(gap, survey.variables, survey.bounds)):
+        return [sympy.Gt(value, 0) for value in values]
     found = survey.findings([Locus("pole", gap, power)])
     return [] if found and not found.conditions and survey.sign(gap) > 0 else None

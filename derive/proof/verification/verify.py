@@ -13,7 +13,7 @@ from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
 from derive.operator import Operator
 from derive.precision import own_precision
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import Domain, as_text
 from derive.proof.steps import Step
 from derive.proof.verification.activations import ActivationChecks
 from derive.proof.verification.kernels import KernelChecks
@@ -59,6 +59,7 @@ def verify(
     if within and not any(True for _ in within.samples()):
         raise Error("no point was found inside the domain; check its shape, and that the holes do not cover it")
     verdict, checks = _judge(operator, kind, subject, within, seconds)
+    verdict = replace(verdict, domain=as_text(domain, operator.values) if within else None)
     if checks and not verdict:
         with suppress(OverBudget, OutOfTime), time_limit(seconds), budget(_REMEDY_STEPS):
             return replace(verdict, remedies=_remedies(verdict, checks, subject, seconds))
@@ -99,7 +100,7 @@ def _judge(
     results = tuple(done.get(claim, Check(Step(claim, None, late))) for claim in method.claims(domain))
     region = tuple(checks.conditions) if checks else ()
     shown = subject[0] if len(subject) == 1 else subject
-    return Verdict(operator, kind, shown, results, region, mercer, domain=domain.table if domain else None), checks
+    return Verdict(operator, kind, shown, results, region, mercer), checks
 
 
 def _remedies(verdict: Verdict, checks: Checks, subject: Matrix, seconds: float) -> tuple[str, ...]:

@@ -91,8 +91,10 @@ def vanishing_factors(base: Expr, x: Symbol) -> tuple[Expr, ...]:
 
 def fixed_zeros(bases: Iterable[Expr], x: Symbol, span: Span) -> list[float]:
     """The points of the span at which some base vanishes, whatever the parameters are."""
-    factors = {factor for base in bases for factor in vanishing_factors(base, x) if factor.free_symbols == {x}}
-    return [point for factor in factors for point in zeros(factor, x, span)]
+    factors = {factor for base in bases for factor in vanishing_factors(base, x)}
+    plain = {factor for factor in factors if factor.free_symbols == {x}}
+    at_origin = span[0] <= 0 <= span[1] and any(factor.subs(x, 0) == 0 for factor in factors - plain)  # as sin(a x) is
+    return [point for factor in plain for point in zeros(factor, x, span)] + [0.0] * at_origin
 
 
 def _is_monomial(node: Expr) -> bool:
