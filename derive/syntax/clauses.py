@@ -31,7 +31,7 @@ _PLAIN_FORMS = {
     r"\\pm(?![a-z])": "±",
     r"(?:\\partial|∂)\s*(?:\\Omega|Ω)": "boundary",
     r"^\s*(?:(?:at|on|for|when)\s)?([^:]+):(?!=)([^:]+)$": r"\2 at \1",
-    r"\s\(([^()]*(?:[<>]|\sin\s*[\[\]])[^()]*)\)\s*$": r", \1",
+    r"\s\((?=[^()]*(?:[<>]|\sin\s*[\[\]]))([^()]*+)\)\s*$": r", \1",
 }
 _INFINITE = re.compile(r"([-+−]?)\s*(?:∞|\\infty|oo|inf|infinity)")
 _MEMBER = re.compile(r"(?s)(.*?)(?:^|\s)in\s+(.+)|(.+)\sin([\[(].+)")

@@ -25,6 +25,21 @@ _FOREIGN = {"tg": "tan", "ctg": "cot", "cotg": "cot", "arctg": "atan", "sen": "s
 _FOREIGN |= {name.title(): name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log", "ln", "sqrt")}
 _FOREIGN |= {"lg": "log10", "mod": "Mod", "del": "grad", "Nabla": "grad"} | ALIASES
 """Functions and operators under other names."""
+_WORDS = {
+    "Solve",
+    "Let",
+    "let",
+    "Find",
+    "given",
+    "then",
+    "from",
+    "equation",
+    "plus",
+    "minus",
+    "times",
+    "over",
+    "equals",
+}
 
 
 class Factor(NamedTuple):
@@ -86,6 +101,8 @@ def _doubtful_name(left: Factor, right: Factor, scope: Scope) -> str | None:
     parameter = first.text if first.kind == "name" and left.is_plain and not scope.declares(first.text) else ""
     if parameter in _FOREIGN and not (right.is_tight and right.is_plain and second.kind == "group"):
         return f"{parameter} in `{{}}` is read as a factor; write {_FOREIGN[parameter]}(...), or a product with `*`"
+    if parameter in _WORDS:
+        return f"the word {parameter} in `{{}}` is read as a factor; give the equation alone, in signs, or use `*`"
     if parameter in ("D_t", "D_x") and left.node.kind == "power" and not right.is_plain:
         return "`{}` may be a derivative; write one as Dt^2 u, a product with `*`; fractional ones are not supported"
     if parameter == "D" and right.is_tight and right.is_plain and _is_greek_coordinate(second, scope):

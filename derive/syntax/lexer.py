@@ -38,7 +38,7 @@ _LATEX_SUBSCRIPT = (
     rf"|(?P<same>{_ONE_LETTER})(?P=same)*)"
 )
 _SCRIPT = re.compile(r"\\mathcal\s*\{?\s*([A-Z])\}?")
-_UNBRACED_WORD = re.compile(r"(?P<stem>\\[A-Za-z]+|[^\W\d_]+)_(?P<word>[A-Za-z]{2,}+)(?![_'])")
+_UNBRACED_WORD = re.compile(r"(?P<stem>\\[A-Za-z]++|(?<![^\W\d_])[^\W\d_]++)_(?P<word>[A-Za-z]{2,}+)(?![_'])")
 
 
 def _scanner(subscript: str) -> re.Pattern[str]:

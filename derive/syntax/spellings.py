@@ -99,8 +99,6 @@ PROSE = {
         ["for", "in", "on", "where", "with", "when", "if", "subject", "solve", "dsolve", "DSolve", "NDSolve"],
         "give the equation alone; its domain and conditions go in a problem file",
     ),
-    **dict.fromkeys(["Solve", "Let", "let", "Find", "given", "then", "from", "equation"], "give the equation alone"),
-    **dict.fromkeys(["plus", "minus", "times", "over", "equals"], "write it as one of + - * / ="),
     "at": "write a product as `a t`; conditions go in a problem file",
     "and": "separate equations with `;`",
     **dict.fromkeys(["oo", "inf", "nan", "infinity"], "only finite numbers are supported"),
