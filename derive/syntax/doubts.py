@@ -23,7 +23,7 @@ _STEPS = {"theta", "u", "U"}
 """Names of Heaviside's function in some books."""
 _FOREIGN = {"tg": "tan", "ctg": "cot", "cotg": "cot", "arctg": "atan", "sen": "sin", "sh": "sinh", "ch": "cosh"}
 _FOREIGN |= {name.title(): name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log", "ln", "sqrt")}
-_FOREIGN |= {"lg": "log10", "mod": "Mod", "del": "grad", "Nabla": "grad"} | ALIASES
+_FOREIGN |= {"sign": "sign", "lg": "log10", "mod": "Mod", "del": "grad", "Nabla": "grad"} | ALIASES
 """Functions and operators under other names."""
 _WORDS = {
     "Solve",

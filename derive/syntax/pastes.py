@@ -39,6 +39,10 @@ _DOUBTS = {
         "`{}` may be one number, as Fortran or Julia writes it; write its exponent with e, or a product with `*`"
     ),
     rf"(?:{_NUMBER} ?{_TIMES} ?|{_DECIMAL}\*)10-\d+|{_DECIMAL} ?{_TIMES} ?10\d\d?(?![\d.]|{_RAISED})": _LOST_POWER,
+    rf"{_START}10-\d\d? (?=[A-Za-z∂∇])": _LOST_POWER,
+    r"√(?:1 ?[-+]|[^\W\d]\w*(?:[²^]|/[^\W\d])|\d+(?:π|pi))": (
+        "it is not clear how far the root in `{}` reaches; put what is under it in brackets"
+    ),
     rf"{_START}\d++·\d++(?!\.|{_RAISED})|{_START}\d++(?:\{{,\}}|')\d+": _DECIMAL_MARK,
     rf"{_START}\d*+\.\d*+\(\d+\)": "`{}` may end in an uncertainty or in repeating digits; leave them out, or use `*`",
     r"(?m)^[ \t]*+(?:\((?:\d+[a-z]?|[a-d])\)|\d+\.)(?=\s+[^\s=*/^+\-;].*=)": _LABEL,
@@ -54,7 +58,7 @@ def without_comments(text: str) -> str:
 def mended(text: str, declared: Collection[str], latex: bool) -> str:
     """`text` in the usual notation where it has one meaning, at the same length, which keeps every place."""
     text = _with_equals(text, latex) if "~" in text else text
-    if not re.search(r"\d|\([a-d]\)", text):
+    if not re.search(r"[\d√]|\([a-d]\)", text):
         return text
     joined = _SPACED_EXPONENT.sub(r"\1\2 ", text)
     if "e" not in declared and not _LONE_E.search(joined):

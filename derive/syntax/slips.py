@@ -131,4 +131,8 @@ def _lost_marks(name: str, scope: Scope) -> str | None:
     if matlab := re.fullmatch(r"D([1-9])([a-z])", name):
         return matlab[2] + "'" * int(matlab[1])
     call = _RUN_IN_FUNCTION.fullmatch(name)
-    return f"{call[1]}({call[2]})" if call and call[2].endswith(scope.coords) else None
+    return (
+        f"{call[1]}({call[2]})"
+        if call and (call[2].endswith(scope.coords) or name in ("ln2", "sqrt2", "sqrt3"))
+        else None
+    )

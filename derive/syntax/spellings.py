@@ -2,7 +2,7 @@
 
 LAYOUT = "|".join(
     [
-        r"[^\S\n]+|[\u200b-\u200d\u2061-\u2063\ufeff]|&(?==)|(?<==)&",
+        r"[^\S\n]+|[\u200b-\u200d\u2060-\u2063\ufeff]|&(?==)|(?<==)&",
         r"\\(?:begin|end)\s*\{(?:array\}\s*\{[lcr]*|array|align[a-z]*\*?|cases|equation\*?|eqnarray\*?|gather[a-z]*\*?"
         r"|split|displaymath)\}",
         r"\\(?:label|tag|hspace)\s*\{[^{}]*\}|\\(?:left|right)\s*\.|\\left\s*\\\{(?=\s*\{?\s*\\begin)",

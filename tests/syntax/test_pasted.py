@@ -21,6 +21,7 @@ u_t = 1.5*^-3 u_xx  ==>  u_t = 3/2000*u_xx
 u_t = 1.5x10^-3 u_xx + 2X10³ u  ==>  u_t = 3/2000*u_xx + 2000*u
 u_t = (2 E - 3) u_xx + (e-1) u  ==>  u_t = (2*E - 3)*u_xx + (exp(1) - 1)*u
 y'' + y = 2½ + x^2½  ==>  y_xx + y = 5/2 + x^2/2
+\dot q + dp/dt + q = √2 + √t  ==>  q_t + p_t + q = sqrt(2) + sqrt(t)
 y^''+y^'=0  ==>  y_xx + y_x
 u_(t) = 〖k u〗_xx  ==>  u_t = k*u_xx
 y'' = \sin x\, e^{-x}  ==>  y_xx = sin(x)*exp(-x)
@@ -101,6 +102,12 @@ u_t = Δx u_xx  ==>  not a difference
 μ u_yy = ΔP/L  ==>  difference or a Laplacian
 i u_t = Δ u @ params Δ 2  ==>  Laplacian or the name
 ∇ x E = 0 @ coords x y z  ==>  multiplication sign
+T_t = k T_{xx} + \dot{q}  ==>  given rate
+k T'' + q''' = 0  ==>  given rate
+u_t = 10−6 u_xx  ==>  lost its `^`
+y' = √1-x²  ==>  how far the root
+y' = √g/L y  ==>  how far the root
+y' = ln2 y  ==>  write `ln(2)`
 y''_xx + y = 0  ==>  further derivative
 ∂u'/∂t = ∂²u'/∂x²  ==>  further derivative
 (∂T/∂t)_z = T_zz  ==>  held constant

@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from derive.box import SHAPE_HELP, Box, exact_box, exact_number
 from derive.errors import Error
 from derive.operator import Operator
+from derive.syntax.names import by_name
 from derive.syntax.printing import expression_text
 
 type Cell = Mapping[Symbol, tuple[Any, Any]]
@@ -84,7 +85,7 @@ class Domain:
             x: (_fraction(low, -1), _fraction(high, 1)) for x, (low, high) in zip(operator.variables, ends, strict=True)
         }
         try:
-            return cls(spans, tuple(_outlines(table, operator)))
+            return cls(spans, tuple(_outlines(by_name(table, "the domain"), operator)))
         except Error:
             raise
         except TypeError, KeyError, ValueError, IndexError:
