@@ -2,9 +2,14 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from functools import wraps
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache, wraps
 from typing import Any
+
+from sympy import Basic
+
+from derive.sizes import nodes
+from derive.tariff import Tariff
 
 
 class OverBudget(Exception):
@@ -41,7 +46,8 @@ def budget(steps: int) -> Iterator[None]:
     ceiling = account.ceiling
     try:
         _thread.account, account.ceiling = account, min(ceiling, account.spent + steps)
-        yield
+        with nullcontext() if outer else _tariff.applied():
+            yield
     except _Exhausted:
         if account.ceiling == ceiling:
             raise
@@ -58,13 +64,23 @@ def spend(steps: int) -> None:
         account.spent += steps
 
 
+def paid_for(expression: Basic) -> Basic:
+    """The expression, once each of its nodes is paid for. A recurrence shares parts that later steps visit apart."""
+    spend(nodes(expression))
+    return expression
+
+
+_tariff = Tariff(lambda: _thread.account, spend)
+
+
 def remembered[*Arguments, Result](function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], Result]:
     """A cache that ends with the outermost budget, so that what a function spends does not depend on earlier calls."""
+    unpaid = lru_cache(maxsize=1024)(function)
 
     @wraps(function)
     def recall(*arguments: *Arguments) -> Result:
         if (account := _thread.account) is None:
-            return function(*arguments)
+            return unpaid(*arguments)
         if (key := (function, arguments)) not in account.results:
             account.results[key] = function(*arguments)
         return account.results[key]

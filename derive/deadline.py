@@ -11,15 +11,14 @@ from traceback import walk_stack
 from types import CodeType, FrameType, TracebackType
 
 from derive.errors import Error
+from derive.monitoring import claim
 
-TIME_LIMIT = 30.0
+TIME_LIMIT = 60.0
 """Seconds of the calling thread's processor time for one call, far above what any known answer takes."""
 
 _RETRY_SECONDS = 0.02
 _EVENTS = sys.monitoring.events.PY_START, sys.monitoring.events.JUMP
 """Calls and loops: no Python code runs for long without one."""
-_FREE_TOOLS = (4, 3)
-"""The identifiers that `sys.monitoring` keeps for no debugger, profiler or optimiser."""
 _DELICATE = frozenset({"_find_and_load", "__enter__", "__exit__", "__del__"})
 """An import, or the setting up or clearing away of something, is left broken by an exception from outside."""
 
@@ -85,7 +84,7 @@ class _Alarms:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._ringing: frozenset[time_limit] = frozenset()
-        self._tool: int | None = None
+        self._tool = claim("time limit", self._on_event, *_EVENTS)
 
     def ring(self, limit: time_limit) -> None:
         with self._lock:
@@ -97,11 +96,6 @@ class _Alarms:
                 self._monitor(self._ringing - {limit})
 
     def _monitor(self, ringing: frozenset[time_limit]) -> None:
-        if self._tool is None:
-            self._tool = next(tool for tool in _FREE_TOOLS if sys.monitoring.get_tool(tool) is None)
-            sys.monitoring.use_tool_id(self._tool, "nullbasis")
-            for event in _EVENTS:
-                sys.monitoring.register_callback(self._tool, event, self._on_event)
         self._ringing = ringing
         sys.monitoring.set_events(self._tool, sum(_EVENTS) if ringing else 0)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from derive import rules
+from derive.budget import OverBudget, budget
 from derive.deadline import TIME_LIMIT, OutOfTime, time_limit
 from derive.derivation import Derivation
 from derive.errors import Error
@@ -15,6 +16,10 @@ from derive.proof.regions.domain import Domain
 from derive.proof.steps import Step, merged
 from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
+
+_STEPS = 60_000_000
+"""The work of one derivation: more than all the rules for variable coefficients may spend, and their proofs."""
+_ADVICE = "give its parameters values, or simplify it"
 
 
 class NoFamily(Error):
@@ -41,12 +46,12 @@ def activations(
     box = within.box if within else None
     request = Request(operator.without_sources(), box, ridge)
     try:
-        with time_limit(TIME_LIMIT):
+        with time_limit(TIME_LIMIT), budget(_STEPS):
             proposals, steps = _first_proved_stage(request, within)
-    except OutOfTime:
-        raise NoFamily(
-            f"deriving {operator} took more than {TIME_LIMIT:g} s; give its parameters values, or simplify it"
-        ) from None
+    except OverBudget:
+        raise NoFamily(f"deriving {operator} takes too much work; {_ADVICE}") from None
+    except OutOfTime:  # Not `NoFamily`, on which `fit` and `solve` turn to another method.
+        raise OutOfTime(f"deriving {operator} took more than {TIME_LIMIT:g} s; {_ADVICE}") from None
     return Derivation.of(operator, box, proposals, steps)
 
 

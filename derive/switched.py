@@ -8,12 +8,16 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
+from derive.budget import spend
 from derive.driver import activations
 from derive.exponential_sums import NotExponential
 from derive.operator import Field, Operator
 from derive.proof.zero import is_zero
+from derive.sizes import nodes
 
 _SWITCHES = (sympy.Heaviside, sympy.Piecewise, sympy.Abs, sympy.sign, sympy.Max, sympy.Min)
+_PIVOT_STEPS = 500
+"""For each node of a formula, what SymPy spends on asking whether it is zero, when it eliminates."""
 
 
 def is_switched(operator: Operator) -> bool:
@@ -30,7 +34,8 @@ def switched_solution(operator: Operator, proved: Callable[[Operator], Field]) -
     changes = [formulas[0], *(after - before for before, after in pairwise(formulas))]
     total, *responses = (proved(replace(operator, rows=(replace(row, source=f),)))[0] for f in changes)
     basis = activations(operator.without_sources()).basis
-    assert basis is not None
+    if basis is None or any(mode.has(sympy.re) for mode in basis):
+        raise NotExponential  # Amplitudes in the parts of roots that have no formula take SymPy minutes.
     for point, response in zip(points, responses, strict=True):
         modes = [mode.subs(x, x - point) for mode in basis]
         # Held at its start, and not masked: a fast decay overflows backwards, which would make gradients NaN.
@@ -56,6 +61,7 @@ def _from_rest(response: Expr, modes: list[Expr], x: Symbol, point: Expr) -> Exp
     def jet(function: Expr) -> list[Expr]:
         return [function.diff(x, order).subs(x, point) for order in range(len(modes))]
 
+    spend(_PIVOT_STEPS * len(modes) ** 2 * sum(map(nodes, modes)))
     amplitudes = sympy.Matrix([jet(mode) for mode in modes]).T.LUsolve(sympy.Matrix(jet(response)))
     result = response - amplitudes.dot(modes)
     if not all(map(is_zero, jet(result))):

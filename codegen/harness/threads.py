@@ -28,19 +28,23 @@ def one_thread() -> Iterator[None]:
 
 @contextmanager
 def _one_blas_thread() -> Iterator[None]:
-    """BLAS has one count for the whole process, so the last holder to leave restores it."""
+    """OpenBLAS has one count for the whole process, which the last holder to leave restores. MKL has one a thread.
+
+    threadpoolctl lets no other thread change the former while the thread that set it lives, so a brief one sets it.
+    """
     holder = object()
     try:
         with _lock:
             _holders.add(holder)
             if len(_holders) == 1:
-                _blas_limit.enter_context(_blas().limit(limits=1))
-        yield
+                _in_new_thread(lambda: _blas_limit.enter_context(_blas().limit(limits=1)))
+        with _blas().limit(limits=1):
+            yield
     finally:
         with _lock:
             _holders.discard(holder)
             if not _holders:
-                _blas_limit.close()
+                _in_new_thread(_blas_limit.close)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """The proof that a family obeys its equation, and what follows from it for the kernel."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import sympy
 
+from derive.budget import remembered
 from derive.family import Family
 from derive.operator import Operator
 from derive.proof.regions.domain import Domain
@@ -54,9 +54,9 @@ def kernel_steps(operator: Operator) -> tuple[Step, ...]:
     )
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _is_annihilated(operator: Operator, family: Family) -> bool:
-    """Remembered, since a rule may try the proof under a time limit of its own before the driver asks."""
+    """Remembered, since a rule may try the proof under a budget of its own before the driver asks."""
     modulo = (family.root,) if family.root else ()
     if family.chart is None:
         return all(annihilates(operator, p, family.variables, family.rates, modulo) for p in family.profiles)

@@ -9,9 +9,11 @@ from numpy.polynomial import chebyshev, legendre
 from derive.standalone.collocation import COLLOCATION_NODES, LinearOde, OdePieces, series_jets
 
 MOST_PIECES = 20_000
-"""For one unknown; a piece holds about one wave. The work on a piece grows with the square of the unknowns."""
+"""For one unknown up to order 4; a piece holds about one wave. Its memory grows with the square of either number."""
 _RESIDUAL_GOAL = 2e-13
 _USELESS = 1e-6
+_SAFE_ORDER = 12
+"""Above it, rounding alone can make the residual useless."""
 _MOST_HALVINGS = 80
 _CHECKED_POINTS, _MOST_UNDEFINED = 1000, 3
 """A coefficient may be undefined at a few single points, as sin(x) / x is, but not on a stretch."""
@@ -38,6 +40,8 @@ def fundamental_solutions(ode: LinearOde) -> PiecewiseSeries:
     basis = _adapted(ode, _first_breaks(ode), _joined_solutions)
     if not basis.series.shape[-1]:
         raise UnresolvedOde("no solution is smooth at the singular end points; move the interval away from them")
+    if max(ode.orders) > _SAFE_ORDER and np.median(basis.residuals) > _USELESS:
+        raise UnresolvedOde(f"a derivative of order {max(ode.orders)} loses too many digits in floating point")
     if basis.residuals.max() > _USELESS:
         worst = basis.breaks[basis.residuals.argmax()]
         raise UnresolvedOde(
@@ -82,10 +86,14 @@ def _adapted(
         effect = np.minimum(1, 1e2 * widths * pieces.rates)
         residuals *= effect
         poor = np.flatnonzero(residuals > _RESIDUAL_GOAL + rounding * effect)
-        if not poor.size or len(widths) + len(poor) > MOST_PIECES / len(ode.orders) ** 2:
+        if not poor.size or len(widths) + len(poor) > _most_pieces(ode):
             break
         breaks = np.insert(breaks, poor + 1, breaks[poor] + pieces.half_widths[poor])
     return PiecewiseSeries(pieces.breaks, series, residuals)
+
+
+def _most_pieces(ode: LinearOde) -> float:
+    return MOST_PIECES / max(len(ode.orders), sum(ode.orders) / 4) ** 2
 
 
 def _unmatched(pieces: OdePieces) -> np.ndarray:
@@ -100,7 +108,7 @@ def _first_breaks(ode: LinearOde) -> np.ndarray:
     (low, high), even = ode.span, np.linspace(*ode.span, 9)
     exponents = OdePieces(ode, even).exponents * (high - low) / 8
     counts = 1 + abs(exponents.imag).max(1) // 8
-    if counts.sum() > MOST_PIECES / len(ode.orders) ** 2:
+    if counts.sum() > _most_pieces(ode):
         raise UnresolvedOde(f"the solutions have about {counts.sum():.1g} waves, too many; choose a shorter interval")
     waves = np.interp(np.arange(counts.sum() + 1), np.r_[0, counts.cumsum()], even)
     decays = np.array([-exponents[0].real.min(), exponents[-1].real.max()]) * ~np.array(ode.singular)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Expr, Matrix, S, pi, sqrt
 
+from derive.budget import paid_for
 from derive.errors import Error
 from derive.kernels.averages.terms import NoClosedForm
 
@@ -33,7 +34,8 @@ class Gaussian:
     def moment(self, powers: Powers, signs: tuple[int, ...] = ()) -> Expr:
         """E[product of u_k^powers[k] * product of sign(u_j) for j in signs]."""
         if (powers, signs) not in self._known:
-            self._known[powers, signs] = self._by_parts(powers, signs) if any(powers) else self._of_signs(signs)
+            moment = self._by_parts(powers, signs) if any(powers) else self._of_signs(signs)
+            self._known[powers, signs] = paid_for(moment)
         return self._known[powers, signs]
 
     def _by_parts(self, powers: Powers, signs: tuple[int, ...]) -> Expr:

@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 
 import sympy
 from sympy import Expr, Rational, S, Symbol, gamma, hyper, sqrt
 
+from derive.budget import spend
 from derive.kernels.averages.normal import standard_average
 from derive.kernels.averages.terms import NoClosedForm, Term, affine, coefficients, terms_of
 from derive.kernels.averages.tidying import unsigned
+
+_SERIES_STEPS = 1500
+"""What SymPy spends on differentiating one term that holds a 0F1."""
 
 
 def sphere_average(expression: Expr, weights: Sequence[Symbol], radius: Expr = S.One) -> Expr:
@@ -39,6 +44,7 @@ def wave_average(term: Term, weights: Sequence[Symbol], dimension: int) -> Expr:
     values = dict(zip(rates, slopes, strict=True))
     total = S.Zero
     for powers, coefficient in coefficients(term.factor, weights).items():
+        spend(_SERIES_STEPS * sum(powers) * prod(n // 2 + 1 for n in powers))
         total += coefficient * generating.diff(*zip(rates, powers, strict=True)).xreplace(values)
     return sympy.exp(constant) * total.replace(lambda f: isinstance(f, hyper) and f.argument == 0, lambda _: S.One)
 

@@ -6,6 +6,7 @@ from functools import partial
 import sympy
 from sympy import Expr, S, Symbol, exp, pi, sign, sqrt
 
+from derive.budget import paid_for, remembered
 from derive.kernels.averages.sphere import wave_average
 from derive.kernels.averages.terms import NoClosedForm, Term, affine, coefficients, terms_of
 from derive.priors import Uniform
@@ -28,7 +29,7 @@ def _standard_average(term: Term, t: Symbol) -> Expr:
     if curvature == 0 and (slope == 0 or not slope.is_number):
         # Archimedes: one component of a direction in space is uniform. That form is not 0/0 where the slope is 0.
         return wave_average(replace(term, exponent=constant + slope * t), [t], dimension=3)
-    moment = partial(_bell_moment, b=slope, a=-curvature) if curvature != 0 else partial(_wave_moment, b=slope)
+    moment = partial(_bell_moment, slope, -curvature) if curvature != 0 else partial(_wave_moment, b=slope)
     return exp(constant) * sympy.Add(*(c * moment(n) for (n,), c in coefficients(term.factor, [t]).items()))
 
 
@@ -37,15 +38,16 @@ def _wave_moment(n: int, b: Expr) -> Expr:
     return (sympy.cosh(b) if n % 2 else sympy.sinh(b)) / b - (n / b * _wave_moment(n - 1, b) if n else 0)
 
 
-def _bell_moment(n: int, b: Expr, a: Expr) -> Expr:
+@remembered
+def _bell_moment(b: Expr, a: Expr, n: int) -> Expr:
     """The average of t^n exp(b t - a t^2), by parts."""
     if not a.is_nonnegative or b.has(sympy.I):
         raise NoClosedForm
     if n == 0:
         ends = sympy.erf(sqrt(a) - b / (2 * sqrt(a))) + sympy.erf(sqrt(a) + b / (2 * sqrt(a)))
         return sqrt(pi) / (4 * sqrt(a)) * exp(b**2 / (4 * a)) * ends
-    lower = (n - 1) * _bell_moment(n - 2, b, a) if n > 1 else S.Zero
-    return (b * _bell_moment(n - 1, b, a) + lower - (exp(b - a) + (-1) ** n * exp(-b - a)) / 2) / (2 * a)
+    lower = (n - 1) * _bell_moment(b, a, n - 2) if n > 1 else S.Zero
+    return paid_for((b * _bell_moment(b, a, n - 1) + lower - (exp(b - a) + (-1) ** n * exp(-b - a)) / 2) / (2 * a))
 
 
 def _with_sign(term: Term, t: Symbol) -> Expr:

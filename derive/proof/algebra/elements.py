@@ -22,6 +22,8 @@ MINUS_ONE = 0
 
 _FIELD_BITS = 48
 _LARGEST_EXPONENT = 1 << 20
+_MOST_TERMS = 1_000_000
+"""They fill about 300 MB."""
 
 
 class Unsupported(Exception):
@@ -53,6 +55,7 @@ class Element:
     def sum(cls, elements: Iterable[Element]) -> Element:
         total: dict[Monomial, Rational] = {}
         for element in elements:
+            spend(len(element.terms))
             for monomial, c in element.terms.items():
                 total[monomial] = total[monomial] + c if monomial in total else c
         return cls(total)
@@ -70,7 +73,7 @@ class Element:
         return self + -other
 
     def __mul__(self, other: Element) -> Element:
-        spend(len(self.terms) * len(other.terms))
+        spend(2 * len(self.terms) * len(other.terms))  # Exponents are multiplied as well as coefficients.
         total: dict[Monomial, Rational] = {}
         for (left_powers, left_whole), left in self.terms.items():
             for (right_powers, right_whole), right in other.terms.items():
@@ -80,6 +83,8 @@ class Element:
                     c = c if sign > 0 else -c
                 monomial = (powers, left_whole + right_whole)
                 total[monomial] = total[monomial] + c if monomial in total else c
+            if len(total) > _MOST_TERMS:
+                raise Unsupported("a product has too many terms")
         return Element(total)
 
     def __pow__(self, n: int) -> Element:
@@ -158,7 +163,13 @@ def _collected(factors: Iterable[tuple[int, Rational]]) -> tuple[Powers, int]:
     for generator, exponent in factors:
         exponents[generator] = exponents.get(generator, 0) + exponent
     turns, exponents[MINUS_ONE] = divmod(exponents.get(MINUS_ONE, 0), 1)
-    return frozenset((g, simplest(e)) for g, e in exponents.items() if e), -1 if turns % 2 else 1
+    return _shared(frozenset((g, simplest(e)) for g, e in exponents.items() if e)), -1 if turns % 2 else 1
+
+
+@lru_cache(maxsize=1 << 14)
+def _shared(powers: Powers) -> Powers:
+    """One object for equal powers, since identity is far quicker to compare than fractions are."""
+    return powers
 
 
 @lru_cache(maxsize=1 << 14)
@@ -168,7 +179,7 @@ def _product(left: Powers, right: Powers) -> tuple[Powers, int]:
 
 @lru_cache(maxsize=1 << 14)
 def _without(powers: Powers, generator: int) -> tuple[Rational, Powers]:
-    return dict(powers).get(generator, 0), frozenset(pair for pair in powers if pair[0] != generator)
+    return dict(powers).get(generator, 0), _shared(frozenset(pair for pair in powers if pair[0] != generator))
 
 
 ZERO, ONE = Element({}), Element.constant(1)

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import sympy
 from sympy import Expr, exp
 
+from derive.budget import spend
 from derive.functions import hyperu
 
 type Recurrence = Callable[..., Sequence[Expr]]
 """From the parameters and the argument, (c, c_0, ..., c_m) such that c + sum of c_k f(parameters + k step) = 0."""
+
+_PARAMETER_STEPS = 150
+"""What SymPy spends on each parameter when it builds a special function."""
 
 _LADDERS: dict[type, tuple[tuple[int, ...], Recurrence]] = {
     sympy.besselj: ((1,), lambda n, z: (0, 1, -2 * (n + 1) / z, 1)),
@@ -68,6 +73,7 @@ class Ladder:
 
     def rung(self, height: int) -> Expr:
         (function, count), parameters = self.kind, self._parameters_at(height)
+        spend(_PARAMETER_STEPS * len(parameters))
         if function is sympy.hyper:
             return sympy.hyper(parameters[:count], parameters[count:], self.argument)
         return function(*parameters, *([] if function is sympy.gamma else [self.argument]), evaluate=False)
@@ -83,6 +89,16 @@ class Ladder:
         if function is sympy.gamma:
             return [sympy.S.Zero, parameters[0], sympy.S.NegativeOne]
         return [sympy.S.One * c for c in _LADDERS[function][1](*parameters, self.argument)]
+
+    @cached_property
+    def depth(self) -> int:
+        """How many rungs the recurrence leaves independent."""
+        return len(self.recurrence(0)) - 2
+
+    def rise(self, height: int) -> Expr | None:
+        """c, if the rung's derivative is c times the next rung. SymPy is slow to build that of a long series."""
+        (function, count), parameters = self.kind, self._parameters_at(height)
+        return sympy.Mul(*parameters[:count]) / sympy.Mul(*parameters[count:]) if function is sympy.hyper else None
 
     def _parameters_at(self, height: int) -> list[Expr]:
         return [p + height * s for p, s in zip(self.parameters, self.step, strict=True)]

@@ -174,7 +174,7 @@ class Ring(ExponentialTower):
             raise Unsupported("the orders of a special function lie too far apart")
         rungs = self._ladders[ladder]
         if height not in rungs:
-            depth = len(ladder.recurrence(0)) - 2
+            depth = ladder.depth
             if 0 <= height < depth:
                 rungs[height] = self._special(ladder, height)
             else:
@@ -188,6 +188,8 @@ class Ring(ExponentialTower):
             if any(variable in parameter.free_symbols for parameter in ladder.parameters):
                 return self._slope_of(function, variable)
             inner = self.derivative(self.read(ladder.argument), variable)
+            if inner and (rise := ladder.rise(height)) is not None:
+                return inner * self.read(rise) * self._rung(ladder, height + 1)
             return inner and inner * self.read(function.fdiff(len(function.args)))
 
         return Element.variable(self.adjoin(Generator(function, slope)))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from derive.budget import remembered
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.numerics import Point, sign_at
 from derive.proof.regions.points import Pair, conjugate, is_real, real_and_imaginary
@@ -159,7 +159,7 @@ class Region:
             self.conditions.append(condition)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered
 def factors(expression: Expr) -> tuple[tuple[Expr, int], ...]:
     """With their whole powers. Factoring over the Gaussian integers is slow, so i is taken as one more symbol."""
     unit = sympy.Dummy()

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from derive.budget import remembered
 from derive.family import Family
 from derive.priors import Position
 from derive.proof.regions.loci import Locus
@@ -80,7 +81,7 @@ def _definite_if(form: Expr, offsets: tuple[Symbol, ...], survey: Survey) -> lis
     return None if sympy.false in needed else [need for need in needed if need is not sympy.true]
 
 
-@lru_cache(maxsize=64)
+@remembered
 def _minors(form: Expr, offsets: tuple[Symbol, ...]) -> tuple[Expr, ...] | None:
     """The leading minors of its Hessian, if it is a quadratic form."""
     polynomial = form.as_poly(*offsets)

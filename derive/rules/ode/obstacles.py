@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, S, Symbol
 
+from derive.budget import remembered
 from derive.functions import ENTIRE, hyperu
 from derive.rules.ode.branches import Site
 from derive.rules.ode.zeros import Span, zeros
@@ -77,7 +77,7 @@ def is_real(expression: Expr, site: Site) -> bool:
     )
 
 
-@lru_cache(maxsize=256)
+@remembered
 def vanishing_factors(base: Expr, x: Symbol) -> tuple[Expr, ...]:
     """Factors with the same zeros in x as `base`, each written with a canonical sign."""
     if not base.has(x):

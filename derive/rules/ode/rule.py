@@ -5,7 +5,7 @@ from functools import partial
 import sympy
 from sympy import Expr
 
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
 from derive.family import Family
 from derive.functions import power
 from derive.kernels.complex_parts import real_and_imaginary
@@ -14,7 +14,8 @@ from derive.proof.families import prove
 from derive.rules.ode.solver import Solutions, solve_ode
 from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
 
-_PROOF_SECONDS = 2.0
+_PROOF_STEPS = 4_000_000
+"""Four times what the longest proof of an equation of Kamke's spends, bar one that would take ten seconds."""
 
 
 def closed_form_ode(request: Request) -> Proposal:
@@ -59,10 +60,10 @@ def _safe_to_evaluate(solution: Expr) -> Expr:
 def _check_proof_is_quick(request: Request, family: Family) -> None:
     """A proof that stalls would use up the time of the rules that come after this one."""
     try:
-        with time_limit(_PROOF_SECONDS):
+        with budget(_PROOF_STEPS):
             prove(request.operator, family)
-    except OutOfTime:
-        raise Declined(f"its closed form was not proved within {_PROOF_SECONDS:g} s") from None
+    except OverBudget:
+        raise Declined("its closed form takes too much work to prove") from None
 
 
 def _completeness(solutions: Solutions) -> Completeness:

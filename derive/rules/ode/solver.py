@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
 from derive.family import Part
 from derive.rules.ode.basis import nonzero, without_implied
 from derive.rules.ode.choice.interval import Interval
@@ -16,7 +16,8 @@ from derive.rules.ode.obstacles import is_understood
 from derive.rules.ode.zeros import Span
 from derive.rules.proposal import Declined
 
-_SURVEY_SECONDS = 1.0
+_SURVEY_STEPS = 3_000_000
+"""Five times the most that an equation of Kamke's spends on finding its singular points."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,11 @@ def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | N
 
 def _interval(coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> Interval:
     try:
-        with time_limit(_SURVEY_SECONDS):
+        with budget(_SURVEY_STEPS):
             interval = Interval.of(coefficients, x, span if span and span[0] < span[1] else None)
             is_real = interval.has_real_coefficients
-    except OutOfTime:
-        raise Declined(f"its singular points were not found within {_SURVEY_SECONDS:g} s") from None
+    except OverBudget:
+        raise Declined("its singular points take too much work to find") from None
     if not is_real and not any(c.has(sympy.I) for c in coefficients):
         raise Declined("a root or logarithm in the coefficients is not real on the interval")
     return interval

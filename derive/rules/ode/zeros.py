@@ -1,11 +1,13 @@
 """The real zeros of a function without parameters on an interval, found numerically."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import mpmath
 import sympy
 from sympy import Expr, Symbol
+
+from derive.budget import remembered, spend
+from derive.sizes import nodes
 
 type Span = tuple[float, float]
 
@@ -29,17 +31,23 @@ def compiled(expression: Expr, x: Symbol) -> Callable:
     return sympy.lambdify(x, numeric, [_DERIVATIVES, "mpmath"], dummify=True, docstring_limit=0)
 
 
+def evaluation_steps(expression: Expr) -> int:
+    """What one value of `compiled` spends. A function costs as much as several arithmetic operations."""
+    return 2 * nodes(expression) + 20 * len(expression.atoms(sympy.Function))
+
+
 def tolerance(span: Span) -> float:
     """Points closer than this are one: an end such as pi/2 arrives rounded."""
     return 1e-12 * max(abs(span[0]), abs(span[1]))
 
 
-@lru_cache(maxsize=256)
+@remembered
 def zeros(function: Expr, x: Symbol, span: Span) -> tuple[float, ...]:
     """In increasing order, ends included."""
     if function.is_polynomial(x) and (polynomial := sympy.Poly(function, x)).domain in (sympy.ZZ, sympy.QQ):
         found = [float(root) for root in polynomial.real_roots(radicals=False)]
     else:
+        spend(_GRID * evaluation_steps(function))
         found = _minima(_magnitude(function, x), span)
     slack = tolerance(span)
     return tuple(sorted({point for point in found if span[0] - slack <= point <= span[1] + slack}))

@@ -7,7 +7,7 @@ from functools import partial
 import sympy
 from sympy import Expr, Symbol
 
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
 from derive.family import Family
 from derive.kernels.complex_parts import conjugate, real_and_imaginary
 from derive.operator import Field
@@ -17,7 +17,8 @@ from derive.rules.systems.multipliers import essential_constants
 from derive.rules.systems.solutions import Solutions
 from derive.rules.systems.symbol import Vector
 
-_DISCRIMINANT_SECONDS = 1.0
+_DISCRIMINANT_STEPS = 3_000_000
+"""A discriminant that takes more is pages long, and of no use as a condition."""
 _MOST_PRODUCTS = 4000
 """Complex waves double the weights in each term, and past this many their proof would outlast all the rest."""
 
@@ -35,9 +36,9 @@ def with_distinct_modes(parts: Sequence[Solutions], families: list[Family]) -> l
     factors = [part.factor for part in parts if not part.variety.dimension]
     rivals = [factors] if len(parts[0].operator.coords) == 1 else [[factor] for factor in factors]
     try:
-        with time_limit(_DISCRIMINANT_SECONDS):
+        with budget(_DISCRIMINANT_STEPS):
             conditions = tuple(condition for some in rivals for condition in independence(some))
-    except OutOfTime:  # Where roots merge, the neurons are still solutions: only one of them is lost.
+    except OverBudget:  # Where roots merge, the neurons are still solutions: only one of them is lost.
         conditions = nonzero([factor.polynomial.LC() for factor in factors])
     return [replace(f, conditions=conditions).provided(f.conditions) if f.is_finite else f for f in families]
 

@@ -8,10 +8,12 @@ from itertools import chain, permutations
 import numpy as np
 import sympy
 from sympy import Expr, Matrix, Symbol
+from sympy.matrices.exceptions import MatrixError
 
 from derive.family import Chart
 from derive.operator import Equation
 from derive.proof.zero import is_zero
+from derive.rules.antiderivatives import antiderivative
 from derive.rules.proposal import Completeness, Declined, Proposal, Request
 from derive.rules.variable.charted import through_chart
 from derive.rules.variable.place import Place, variable_pde
@@ -102,10 +104,12 @@ def _exponential(matrix: Matrix) -> Matrix:
         return sympy.diag(*(sympy.exp(sympy.expand_mul(entry)) for entry in matrix.diagonal()))
     if matrix.rows > 4:
         raise Declined("the flow couples too many coordinates")
+    if any(factor.degree() > 2 for factor, _ in matrix.charpoly().factor_list()[1]):
+        raise Declined("the flow's rates are roots of a cubic or worse")
     positive = {name: sympy.Dummy(positive=True) for name in matrix.free_symbols}
     try:
         exponential = matrix.xreplace(positive).exp()
-    except NotImplementedError, sympy.MatrixError:
+    except NotImplementedError, MatrixError:
         raise Declined("the flow's matrix has no exponential in closed form") from None
     real = exponential.applyfunc(lambda entry: sympy.re(sympy.expand_complex(entry)))
     return real.xreplace({dummy: name for name, dummy in positive.items()})
@@ -146,7 +150,7 @@ def _of_homogeneous(place: Place, flow: Flow, x: Symbol, y: Symbol) -> Iterator[
     ratio = sympy.Dummy(real=True)
     slope = sympy.factor((flow[y] / flow[x]).xreplace({y: ratio * x}))
     if not slope.has(x) and slope != ratio:
-        inner = sympy.integrate(1 / (slope - ratio), ratio, conds="none").xreplace({ratio: y / x})
+        inner = antiderivative(1 / (slope - ratio), ratio).xreplace({ratio: y / x})
         yield place.with_real_logarithms(inner - sympy.log(x))
 
 
@@ -172,9 +176,9 @@ def _integrals_over(
     for y in (y for y in flow if y != clock):
         ratio, turning = sympy.Dummy(real=True), sympy.factor(_derivative(flow, y / clock) / flow[clock])
         if turning != 0 and not (slope := sympy.factor((integrand / turning).xreplace({y: ratio * clock}))).has(clock):
-            yield place.with_real_logarithms(sympy.integrate(slope, ratio, conds="none").xreplace({ratio: y / clock}))
+            yield place.with_real_logarithms(antiderivative(slope, ratio).xreplace({ratio: y / clock}))
     levels = {sympy.Dummy(real=True): invariant for invariant in invariants}
     others = [x for x in place.variables if x != clock]
     for path in sympy.solve([level - invariant for level, invariant in levels.items()], others, dict=True):
-        integral = sympy.integrate(sympy.factor(integrand.xreplace(path)), clock, conds="none")
+        integral = antiderivative(sympy.factor(integrand.xreplace(path)), clock)
         yield place.with_real_logarithms(sympy.expand(integral.xreplace(levels)))

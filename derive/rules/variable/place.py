@@ -10,28 +10,29 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.box import Box
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
 from derive.operator import Operator
 from derive.proof.zero import is_zero
+from derive.rules.antiderivatives import antiderivative
 from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
 from derive.rules.ode.zeros import zeros
 from derive.rules.proposal import Declined, OtherKind, Request
 
-TIME_LIMIT = 4.0
-"""Seconds of processor time for one rule."""
+_RULE_STEPS = 8_000_000
+"""Enough for a few integrals that fail, or for the search for an ODE's solutions, beside the rule's own algebra."""
 
 
 @contextmanager
 def variable_pde(request: Request) -> Iterator[Place]:
-    """The place of a scalar PDE with variable coefficients, for a rule that has limited time. Declines any other."""
+    """The place of a scalar PDE with variable coefficients, for a rule that has a budget. Declines any other."""
     operator = request.operator
     if not operator.is_scalar or len(operator.coords) < 2 or operator.has_constant_coefficients:
         raise OtherKind("it is not one partial differential equation with variable coefficients")
     try:
-        with time_limit(TIME_LIMIT):
+        with budget(_RULE_STEPS):
             yield Place(operator, request.box)
-    except OutOfTime:
-        raise Declined(f"nothing was found within {TIME_LIMIT:g} s") from None
+    except OverBudget:
+        raise Declined("it takes too much work") from None
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Place:
 
     def integral(self, integrand: Expr, x: Symbol) -> Expr:
         """An antiderivative whose logarithms are real here."""
-        return self.with_real_logarithms(sympy.integrate(integrand, x, conds="none"))
+        return self.with_real_logarithms(antiderivative(integrand, x))
 
     def with_real_logarithms(self, integral: Expr) -> Expr:
         """An antiderivative with its constant chosen to make it real here. Declines one that has no closed form."""

@@ -1,14 +1,14 @@
 """Changes of variable that make the coefficients constant: stretch each axis, follow a drift, take out a factor."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from derive.family import Chart
 from derive.operator import Orders
-from derive.rules.constant.factors import rate_symbols
 from derive.rules.proposal import Declined, Proposal, Request
 from derive.rules.variable.charted import through_chart
 from derive.rules.variable.place import Place, variable_pde
@@ -42,20 +42,29 @@ class _View:
     @cached_property
     def coefficients(self) -> dict[Orders, Expr]:
         """Of each derivative of v."""
-        variables, rates = self.place.variables, rate_symbols(len(self.maps))
-        phase = self.exponent + sum(z * image for z, image in zip(rates, self.maps, strict=True))
 
         @cache
-        def derivative(orders: Orders) -> Expr:
+        def derivative(orders: Orders) -> dict[Orders, Expr]:
             if not any(orders):
-                return sympy.S.One
+                return {orders: sympy.S.One}
             axis = next(k for k, n in enumerate(orders) if n)
-            lower = derivative(tuple(n - (k == axis) for k, n in enumerate(orders)))
-            return lower.diff(variables[axis]) + lower * phase.diff(variables[axis])
+            return self._differentiated(derivative(_shifted(orders, axis, -1)), self.place.variables[axis])
 
-        symbol = sympy.Add(*(term.coefficient * derivative(term.orders) for term in self.place.operator.terms))
-        terms = sympy.Poly(symbol, *rates, domain=sympy.EXRAW).terms()
-        return {orders: tidy for orders, c in terms if (tidy := sympy.factor(c)) != 0}
+        total: dict[Orders, Expr] = defaultdict(int)
+        for term in self.place.operator.terms:
+            for orders, c in derivative(term.orders).items():
+                total[orders] += term.coefficient * c
+        return {orders: tidy for orders in sorted(total, reverse=True) if (tidy := sympy.factor(total[orders])) != 0}
+
+    def _differentiated(self, coefficients: dict[Orders, Expr], x: Symbol) -> dict[Orders, Expr]:
+        """By the product and chain rules. Like terms are kept together, or their number would double at each order."""
+        growth, slopes = self.exponent.diff(x), [image.diff(x) for image in self.maps]
+        result: dict[Orders, Expr] = defaultdict(int)
+        for orders, c in coefficients.items():
+            result[orders] += c.diff(x) + c * growth
+            for axis, slope in enumerate(slopes):
+                result[_shifted(orders, axis, 1)] += c * slope
+        return {orders: c for orders, c in result.items() if c != 0}
 
     @property
     def axes(self) -> list[int]:
@@ -70,6 +79,10 @@ class _View:
 
     def with_map(self, axis: int, image: Expr) -> _View:
         return replace(self, maps=(*self.maps[:axis], image, *self.maps[axis + 1 :]))
+
+
+def _shifted(orders: Orders, axis: int, step: int) -> Orders:
+    return tuple(n + step * (k == axis) for k, n in enumerate(orders))
 
 
 def _stretched(view: _View, axis: int, reference: int) -> _View:
@@ -101,7 +114,7 @@ def _moving(view: _View, axis: int, time: int) -> _View:
 def _gauged(view: _View, axis: int) -> _View:
     """Remove the derivative just below the highest along the axis, unless its coefficient is constant."""
     x, top = view.place.variables[axis], view.top(axis)
-    ratio = view.ratio(tuple(n - (k == axis) for k, n in enumerate(top)), top)
+    ratio = view.ratio(_shifted(top, axis, -1), top)
     if not view.place.depends(ratio):
         return view
     slope = -ratio / top[axis] * view.maps[axis].diff(x)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 
+from derive.budget import remembered
 from derive.rules.ode.algebra.equation import Ode
 from derive.rules.ode.algebra.local import behaviours, falling
 from derive.rules.ode.algebra.rational import Fraction, cleared, from_terms, integer, power, relations, slope
@@ -34,7 +34,7 @@ class Exponential:
         return Exponential(self.factor / other.factor, self.rate - other.rate)
 
 
-@lru_cache(maxsize=16)
+@remembered
 def exponential_solutions(ode: Ode) -> tuple[Exponential, ...]:
     """A basis of those defined over the field of the parameters, for generic values."""
     return tuple(

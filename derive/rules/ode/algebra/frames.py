@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import gcd, prod
 
+from derive.budget import remembered
 from derive.rules.ode.algebra.equation import Ode, rewritten
 from derive.rules.ode.algebra.local import falling, indicial_polynomial, irregular_places, singular_count
 from derive.rules.ode.algebra.rational import Fraction, Polynomial, centroid, compose, degree, power
@@ -68,7 +69,7 @@ def quotients(ode: Ode, normalise: bool = True) -> Iterator[Frame]:
     return descend(Frame(ode.normal if normalise else ode, ode.t))
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _centred(frame: Frame, normalise: bool) -> tuple[Frame, ...]:
     """The Mobius maps that send one candidate for a fixed point to infinity, and another to 0."""
     t, found = frame.ode.t, []

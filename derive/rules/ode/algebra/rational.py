@@ -4,7 +4,7 @@ T is the first generator of every field here. Constants such as pi, sqrt(2) or i
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 
 import sympy
 from sympy import QQ, ZZ, Expr
@@ -13,6 +13,8 @@ from sympy.polys.fields import FracElement as Fraction
 from sympy.polys.fields import FracField
 from sympy.polys.matrices import DomainMatrix
 from sympy.polys.rings import PolyElement as Polynomial
+
+from derive.budget import remembered
 
 T = sympy.Dummy("t")
 
@@ -115,7 +117,7 @@ def _reduced(polynomial: Fraction, modulus: Polynomial) -> Fraction:
     return polynomial
 
 
-@lru_cache(maxsize=256)
+@remembered
 def factors(polynomial: Polynomial) -> dict[Polynomial, int]:
     """The irreducible factors that hold T, with their multiplicities."""
     if polynomial.degree() <= 0:

@@ -1,12 +1,12 @@
 """Integrals of rational functions, by Hermite's reduction at each pole."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from math import prod
 
 import sympy
 from sympy import Expr
 
+from derive.budget import remembered
 from derive.rules.ode.algebra.rational import (
     Fraction,
     Polynomial,
@@ -57,7 +57,7 @@ class RationalIntegral:
         return not self.rational and not self.arcs and all(integer(c) is not None for c in self.logs.values())
 
 
-@lru_cache(maxsize=64)
+@remembered
 def rational_integral(f: Fraction) -> RationalIntegral:
     field = f.field
     rational, logs, arcs = field.zero, {}, {}

@@ -9,8 +9,9 @@ import numpy as np
 import sympy
 from sympy import Expr
 
+from derive.budget import spend
 from derive.rules.ode.choice.interval import Interval, typical
-from derive.rules.ode.zeros import compiled
+from derive.rules.ode.zeros import compiled, evaluation_steps
 
 _LARGEST = 1e150
 """A neuron's square must neither overflow nor vanish."""
@@ -51,6 +52,7 @@ class Samples:
 def sampled(solutions: Sequence[Expr], interval: Interval) -> Samples | None:
     """None if they cannot be evaluated, or leave the range of floating point."""
     evaluate, points = compiled(sympy.Tuple(*solutions), interval.x), _points(interval, 6 + 3 * len(solutions))
+    spend(2 * len(points) * sum(map(evaluation_steps, solutions)))
 
     def table(bits: int) -> np.ndarray:
         with mpmath.workprec(bits):

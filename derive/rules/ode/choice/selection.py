@@ -7,7 +7,7 @@ from itertools import islice
 from sympy import Expr
 from sympy.polys.polyerrors import HeuristicGCDFailed
 
-from derive.deadline import OutOfTime, time_limit
+from derive.budget import OverBudget, budget
 from derive.rules.ode.basis import Basis
 from derive.rules.ode.choice.interval import Interval, Smoothness
 from derive.rules.ode.choice.neurons import Neurons, neurons
@@ -15,8 +15,8 @@ from derive.rules.ode.search import bases
 from derive.rules.proposal import Declined
 lazy from derive.rules.ode.choice.samples import are_nearly_dependent
 
-TIME_LIMIT = 3.0
-"""Seconds of processor time for the search."""
+_SEARCH_STEPS = 6_000_000
+"""Five times what the longest search that succeeds on an equation of Kamke's spends."""
 
 _GOOD_ERROR = 1e-13
 _WORST_ERROR = 1e-11
@@ -44,13 +44,13 @@ def choose(interval: Interval) -> Choice:
     choices: list[Choice] = []
     reasons: list[str] = []
     try:
-        with time_limit(TIME_LIMIT):
+        with budget(_SEARCH_STEPS):
             for choice in _usable(interval, reasons):
                 choices.append(choice)
                 if choice.is_ideal:
                     break
-    except OutOfTime, HeuristicGCDFailed:
-        reasons.append(f"no closed form was found within {TIME_LIMIT:g} s")
+    except OverBudget, HeuristicGCDFailed:
+        reasons.append("the search for a closed form takes too much work")
     except Declined as reason:
         reasons.append(str(reason))
     if not choices:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import sympy
 from sympy import Expr
 
-from derive.deadline import OutOfTime, time_limit
+from derive.rules.antiderivatives import antiderivative
 from derive.rules.ode.algebra.rational_integral import NoClosedForm, rational_integral
 from derive.rules.ode.branches import Site
 from derive.rules.ode.obstacles import is_understood
@@ -14,8 +14,6 @@ from derive.rules.ode.variables.substitution import rational_forms
 from derive.rules.ode.variables.tower import towers
 from derive.rules.ode.waves import growth
 from derive.rules.proposal import Declined
-
-_INTEGRATION_SECONDS = 1.5
 
 
 def integrating_factor(f: Expr, site: Site) -> Expr:
@@ -51,8 +49,6 @@ def _terms(f: Expr, site: Site) -> list[Expr]:
 
 
 def _by_sympy(f: Expr, site: Site) -> Expr:
-    with suppress(OutOfTime, NotImplementedError, sympy.PolynomialError), time_limit(_INTEGRATION_SECONDS):
-        integral = sympy.integrate(f, site.variable, conds="none", meijerg=False)
-        if is_understood(integral, site.variable):
-            return growth(sympy.S.One, sympy.expand_mul(integral))
+    if is_understood(integral := antiderivative(f, site.variable), site.variable):
+        return growth(sympy.S.One, sympy.expand_mul(integral))
     raise Declined(f"the integral of {f} has no closed form that is known here")

@@ -1,0 +1,98 @@
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sympy
+from sympy.abc import a, b, x, y
+
+import derive
+from derive.budget import OverBudget, budget, spend
+from derive.driver import NoFamily
+from derive.sizes import expanded_terms, nodes
+from derive.standalone import fundamental
+
+COUNT = """
+import json, sys
+import derive
+from derive import budget
+
+def steps(equation):
+    with budget.budget(10**9):
+        derive.activations(equation)
+        return budget._thread.account.spent
+
+operators = [derive.parse(equation) for equation in sys.argv[1:]]
+print(json.dumps([[steps(operator) for operator in operators] for _ in range(2)]))
+"""
+
+
+def test_the_budget_that_ran_out_is_the_one_that_reports():
+    with budget(10):
+        with pytest.raises(OverBudget), budget(3):
+            spend(4)
+        spend(10)
+    reached = []
+    with pytest.raises(OverBudget), budget(3):
+        try:
+            with budget(10):
+                spend(4)
+        except OverBudget:
+            reached.append("the inner handler")
+    assert not reached
+
+
+def test_other_threads_spend_nothing():
+    with budget(10), ThreadPoolExecutor(1) as pool:
+        assert pool.submit(sympy.factor, x**4 - y**4).result() == (x - y) * (x + y) * (x**2 + y**2)
+        with pytest.raises(OverBudget), budget(5):
+            sympy.factor(x**4 - y**4)
+
+
+def test_the_count_depends_on_no_cache_import_or_hash_seed():
+    equations = ["(1 - x^2) u_xx - 2 x u_x + n (n + 1) u", "u_t = u_rr + u_r / r", "u_t + x exp(t) u_x + t sin(t) u"]
+    counts = []
+    for seed in "12":
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        counts += json.loads(subprocess.check_output([sys.executable, "-c", COUNT, *equations], env=environment))
+    assert counts == [counts[0]] * 4
+    assert min(counts[0]) > 1000
+
+
+@pytest.mark.parametrize("expression", [(x + y + 1) ** 7, sympy.prod(x + k for k in range(9)), sympy.sin((a + b) ** 5)])
+def test_the_size_of_an_expansion_is_bounded_closely(expression):
+    terms = max(len(part.args) for part in sympy.expand(expression).atoms(sympy.Add))
+    assert terms <= expanded_terms(expression) <= 3 * terms
+    assert nodes(expression) == len(list(sympy.preorder_traversal(expression)))
+
+
+@pytest.mark.parametrize(
+    "equation",
+    ["u_xx + (a + b + c + d + f)^100 u", "u_xx + u/(x + a + b + c)^200", "(x^200 + x + 1) u_xx + u"],
+)
+def test_vast_algebra_is_refused_before_it_is_done(equation):
+    with pytest.raises(NoFamily, match="too much work"):
+        derive.activations(equation)
+
+
+def test_a_high_order_is_refused_on_a_small_mesh(monkeypatch):
+    sizes, joined = [], fundamental._joined_solutions
+    monkeypatch.setattr(fundamental, "_joined_solutions", lambda mesh: sizes.append(len(mesh.breaks)) or joined(mesh))
+    with pytest.raises(NoFamily, match="order 20 loses too many digits"):
+        derive.activations("diff(u, x, 20) + gamma(2 + x) u", domain={"x": (0, 1)})
+    assert max(sizes) < 1000
+
+
+def test_a_high_order_is_proved():
+    assert len(derive.activations("diff(u, x, 20) + x u").basis) == 20
+
+
+def test_an_endless_integral_gives_way_to_the_computed_basis():
+    assert derive.activations("u_x + u/(x^30 + x + 1)", domain={"x": (0, 1)}).status == "numerical"
+
+
+def test_an_endless_average_gives_way_to_quadrature():
+    kernel = derive.kernel_of("max(0, w x + b)^30", priors={"w": "normal(0, s)", "b": "normal(0, 1)"})
+    assert isinstance(kernel, sympy.Integral)
