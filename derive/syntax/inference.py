@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile, pairwise
+from itertools import dropwhile
 
 from sympy import Expr
 
-from derive.syntax import evidence
+from derive.syntax import evidence, slips
 from derive.syntax.linear import Nonlinear
 from derive.syntax.names import (
     CARTESIAN,
@@ -69,7 +69,7 @@ class Inference:
         if not found:
             raised = [node for node in self.nodes if node.kind == "power" and node.text]
             found = {max(raised, key=lambda node: len(node.text)).children[0].text} if raised else set()
-        self._check_quantities(found)
+        slips.check_quantities(self.trees, found)
         found |= self._sibling_components(found) | self._defined
         texts = [
             text for name in self.names for text in (name.text, *(s for s, _ in splits(name.text)), *name.arguments)
@@ -197,7 +197,7 @@ class Inference:
         if found:
             candidates -= self._inside_functions | {a for name in self.names for a in self._along(name, found)}
         if len(candidates) == 1 and found and len(self.trees) == 1:
-            self._check_second_unknown(next(name for name in names if name.text in candidates), found)
+            slips.check_second_unknown(next(name for name in names if name.text in candidates), found)
         if len(candidates) <= 1:
             return candidates
         if len(applied := {name.text for name in self.names if name.arguments} & candidates) != 1:
@@ -214,30 +214,6 @@ class Inference:
     def _along(name: Node, unknowns: set[str]) -> Sequence[str]:
         stem, _, subscript = name.text.rpartition("_")
         return (stem in unknowns and spelling(subscript, CUSTOMARY)) or ()
-
-    def _check_quantities(self, found: set[str]) -> None:
-        """Δp is often a difference, and q̇ a heat source. Each is doubted where it is a lone equation's only p or q."""
-        if len(self.trees) > 1 or len(found) < 2:
-            return
-        stems = [name.text.partition("_")[0] for name in self.names]
-        lone = {name for name in found - {"u", "v", "w"} if stems.count(name.partition("_")[0]) == 1}
-        for node in self.nodes:
-            for left, right in pairwise(node.children if node.kind == "product" else ()):
-                if left.kind == "laplacian" and right.text in lone:
-                    advice = f"give Δ{right.text} a value, or list {right.text} in unknowns"
-                    raise Mistake(f"Δ{right.text} may be a difference or a Laplacian; {advice}", right)
-            is_marked = node.kind == "primes" or _is_dotted(node)
-            if is_marked and (name := node.children[-1].text) in lone and name.partition("_")[0] in ("q", "Q", "m"):
-                advice = f"name it without the mark, or list {name} in unknowns"
-                raise Mistake(f"`{{}}` may be a given rate or the derivative of a further unknown; {advice}", node)
-
-    def _check_second_unknown(self, name: Node, found: set[str]) -> None:
-        """In u_t = d/dx(A sin(x)), A is as likely an amplitude. The v of d/dr(r v) + w_z is a velocity."""
-        stem, _, subscript = name.text.partition("_")
-        if stem not in ("u", "v", "w") and not spelling(subscript, CUSTOMARY) and not name.arguments:
-            listed = ",".join(sorted(found))
-            advice = f"give --unknowns {listed} for a parameter, or --unknowns {listed},{name.text}"
-            raise Mistake(f"`{{}}` may be a parameter or a further unknown; {advice}", name)
 
     @cached_property
     def _coords(self) -> set[str]:
@@ -315,14 +291,6 @@ def primed_among(coords: Sequence[str]) -> str | None:
     """The coordinate that a prime means: x, or else the only one, or the only one in space."""
     space = [name for name in coords if name != "t"] or coords
     return "x" if "x" in coords else space[0] if len(space) == 1 else None
-
-
-def _is_dotted(node: Node) -> bool:
-    """Whether it is a derivative whose t stands nowhere but in its dots."""
-    operator = node.children[0] if node.kind == "apply" else node
-    return operator.kind == "operator" and {(t.start, t.end) for t in operator.children} == {
-        (operator.start, operator.end)
-    }
 
 
 def _several_readings(names: Iterable[str]) -> Mistake:

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 import sympy
 
-from derive.operator import Equation
+from derive.errors import Error
+from derive.operator import Equation, Operator
 from derive.syntax.evidence import names_in
 from derive.syntax.names import CARTESIAN, GREEK, pieces
 from derive.syntax.nodes import Node, spanning
@@ -30,6 +31,15 @@ def check(trees: Sequence[Node], rows: Sequence[Equation], scope: Scope) -> None
             raise Mistake(f"`{{}}` is read as one name; write `{meant}`, or give it a value if it is one", name)
     _check_delta(trees, rows, parameters, scope)
     _check_lost_exponents(trees, scope)
+
+
+def check_formula(formula: sympy.MatrixBase, operator: Operator) -> None:
+    """An activation such as cos(wt), which has no t, would solve the equation as a constant."""
+    used, known = {name.name for name in formula.free_symbols}, {*operator.coords, *map(str, operator.parameters)}
+    inside = {name.name for call in formula.atoms(sympy.Function) for name in call.free_symbols}
+    for name in sorted(inside - known):
+        if (meant := product_in(name, operator.coords)) and meant.split()[-1] in set(operator.coords) - used:
+            raise Error(f"`{name}` is read as one name; write `{meant}`, or rename it if it is one")
 
 
 def product_in(name: str, coords: Sequence[str]) -> str | None:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from derive.operator import Equation
 from derive.syntax.evidence import names_in
 from derive.syntax.leibniz import base
 from derive.syntax.linear import Nonlinear
-from derive.syntax.names import CARTESIAN, GREEK, pieces, spelling
+from derive.syntax.names import CARTESIAN, CUSTOMARY, GREEK, pieces, spelling
 from derive.syntax.nodes import Node
 from derive.syntax.places import Mistake
 from derive.syntax.scope import Scope
@@ -51,6 +52,40 @@ def check_unknowns(trees: Sequence[Node], scope: Scope) -> None:
         is_double = len(subscripts) > 1 and all(subscript in scope.coords for subscript in subscripts)
         if is_double and {stem, f"{stem}_{subscripts[0]}"} <= set(scope.unknowns):
             raise Mistake(f"`{{}}` has a double subscript; write `{stem}_{''.join(subscripts)}`", node)
+
+
+def check_quantities(trees: Sequence[Node], found: set[str]) -> None:
+    """Δp is often a difference, and q̇ a heat source. Each is doubted where it is a lone equation's only p or q."""
+    if len(trees) > 1 or len(found) < 2:
+        return
+    stems = [name.text.partition("_")[0] for name in names_in(trees)]
+    lone = {name for name in found - {"u", "v", "w"} if stems.count(name.partition("_")[0]) == 1}
+    for node in (node for tree in trees for node in tree.walk()):
+        for left, right in pairwise(node.children if node.kind == "product" else ()):
+            if left.kind == "laplacian" and right.text in lone:
+                advice = f"give Δ{right.text} a value, or list {right.text} in unknowns"
+                raise Mistake(f"Δ{right.text} may be a difference or a Laplacian; {advice}", right)
+        is_marked = node.kind == "primes" or _is_dotted(node)
+        if is_marked and (name := node.children[-1].text) in lone and name.partition("_")[0] in ("q", "Q", "m"):
+            advice = f"name it without the mark, or list {name} in unknowns"
+            raise Mistake(f"`{{}}` may be a given rate or the derivative of a further unknown; {advice}", node)
+
+
+def check_second_unknown(name: Node, found: set[str]) -> None:
+    """In u_t = d/dx(A sin(x)), A is as likely an amplitude. The v of d/dr(r v) + w_z is a velocity."""
+    stem, _, subscript = name.text.partition("_")
+    if stem not in ("u", "v", "w") and not spelling(subscript, CUSTOMARY) and not name.arguments:
+        listed = ",".join(sorted(found))
+        advice = f"give --unknowns {listed} for a parameter, or --unknowns {listed},{name.text}"
+        raise Mistake(f"`{{}}` may be a parameter or a further unknown; {advice}", name)
+
+
+def _is_dotted(node: Node) -> bool:
+    """Whether it is a derivative whose t stands nowhere but in its dots."""
+    operator = node.children[0] if node.kind == "apply" else node
+    return operator.kind == "operator" and {(t.start, t.end) for t in operator.children} == {
+        (operator.start, operator.end)
+    }
 
 
 def check_orders(trees: Sequence[Node], scope: Scope) -> None:

@@ -151,3 +151,9 @@ def test_a_printed_equation_keeps_a_name_that_looks_like_a_slip():
     operator = parse_printed("u_t = cos(wt)", ["t"], ["u"])
     assert [parameter.name for parameter in operator.parameters] == ["wt"]
     assert derive.parse(str(operator)) == operator
+
+
+def test_an_activation_is_not_proved_as_a_constant():
+    with pytest.raises(derive.Error, match="write `w t`"):
+        derive.verify("u_tt + u_xx", activation="cos(wt)")
+    assert derive.verify("u_tt = u_xx", activation="cos(kx x - kx t + bx)").status == "proved"

@@ -109,7 +109,7 @@ def _names(saved: Any, key: str) -> list[str]:
 
 def _of_verdict(saved: Mapping[str, Any], operator: Operator, seconds: float) -> Iterator[Step]:
     kind = "activation" if "activation" in saved else "kernel"
-    subject: dict[str, Any] = {kind: _field(saved, kind, str)}
+    subject: dict[str, Any] = {kind: _read(_field(saved, kind, str), operator)}
     verdict = verify(operator, **subject, domain=saved.get("domain"), seconds=seconds)
     yield from verdict.proof
     if verdict:

@@ -21,6 +21,7 @@ from derive.proof.verification.remedies import choices
 from derive.proof.verification.verdict import Check, Verdict
 from derive.syntax import parse, read_matrix
 from derive.syntax.printing import expression_text
+from derive.syntax.run_ins import check_formula
 
 type Kind = Literal["kernel", "activation"]
 Checks = KernelChecks | ActivationChecks
@@ -75,6 +76,8 @@ def _read(given: Any, kind: Kind, operator: Operator) -> Matrix:
     if strangers := sorted(name for name in used if name.endswith("'") and name not in allowed):
         advice = f"the coordinates are {', '.join(operator.coords)}; name any others in coords"
         raise Error(f"the {kind} has {strangers[0]}, but {advice if allowed else 'an activation has only one point'}")
+    if isinstance(given, str):
+        check_formula(subject, operator)
     if inside := sorted(used & set(operator.unknowns)):
         raise Error(f"the {kind} has the unknown {inside[0]} in it; write it in the coordinates alone")
     if subject.shape != (wanted := (size, size if kind == "kernel" else 1)):
