@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 import sympy
 from sympy import Expr
@@ -11,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from derive.family import EVERYWHERE, Family
 from derive.operator import Operator
 from derive.proof.regions.coefficients import jumps
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import Domain, cell_at
 from derive.proof.regions.intervals import Bounds
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.smoothness import Findings, Survey
@@ -119,8 +118,7 @@ class Validity:
         moving = [locus for locus in found.obstacles if self._moves_out(locus, survey)]
         if not (found := replace(found, obstacles=tuple(o for o in found.obstacles if o not in moving))):
             raise NotValid(found.fault)
-        point = {x: (Fraction(v.p, v.q),) * 2 for x, v in next(domain.samples(), {}).items()}
-        if negative := [cut for cut in self._cuts if Bounds(point)(cut).sign < 0]:
+        if negative := [cut for cut in self._cuts if Bounds(cell_at(domain.point))(cut).sign < 0]:
             raise NotValid(f"it is not real in the domain, where {self._text(negative[0])} < 0")
         self._conditions += [*steps.conditions, *found.conditions]
         place = "inside the domain, with finite values on its edge" if found.edges else "on the domain"

@@ -3,14 +3,12 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
-from itertools import islice
 
 import sympy
 from sympy import Expr
 
 from derive.family import Family
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import Domain, cell_at
 from derive.proof.regions.intervals import Bounds
 from derive.proof.regions.loci import KNOWN
 from derive.proof.regions.numerics import Evaluator, NoValue, Point, generic
@@ -21,17 +19,14 @@ _SAMPLES = 3
 
 def has_zero_neuron(family: Family, domain: Domain | None) -> bool:
     """A bound that excludes zero clears most neurons at once. The rest face the zero test, and then their values."""
-    generator, modulo = random.Random(0), (family.root,) if family.root else ()
-    gauge = [(family.chart.gauge,)] if family.chart else []
-    fields = [*family.profiles, *gauge]
-    symbols = sorted({s for field in fields for entry in field for s in entry.free_symbols}, key=str)
-    inside = list(islice(domain.samples(), _SAMPLES)) if domain and not family.chart else []
+    modulo, roots = ((family.root,), {family.root.symbol}) if family.root else ((), set())
+    fields = [*family.profiles, *([(family.chart.gauge,)] if family.chart else [])]
+    if not (fields := [field for field in fields if not any(_is_monomial(entry, roots) for entry in field)]):
+        return False
+    symbols = sorted({s for field in fields for entry in field for s in entry.free_symbols} - roots, key=str)
+    generator, inside = random.Random(0), domain.points if domain else []
     points = [generic(generator, symbols, 1.1, 1.9) | place for place in inside or [{}] * _SAMPLES]
-    free = [
-        {s: (Fraction(v.p, v.q),) * 2 for s, v in point.items() if s not in {r.symbol for r in modulo}}
-        for point in points
-    ]
-    bounds = [Bounds(cell) for cell in free]
+    bounds = [Bounds(cell_at(point)) for point in points[:2]]
     doubtful = (field for field in fields if not any(_is_evident(entry, bounds) for entry in field))
     return any(
         all(is_zero(entry, modulo) for entry in field) or (not modulo and _vanishes_at(field, points))
@@ -39,14 +34,20 @@ def has_zero_neuron(family: Family, domain: Domain | None) -> bool:
     )
 
 
+def _is_monomial(e: Expr, roots: set[Expr]) -> bool:
+    if e.is_Mul or e.is_Pow:
+        return all(_is_monomial(part, roots) for part in (e.args if e.is_Mul else [e.base]))
+    return bool(e.is_Atom and e != 0 and e not in roots)
+
+
 def _is_evident(e: Expr, bounds: Sequence[Bounds]) -> bool:
     """Whether it is not zero throughout. An analytic function of an argument that varies has isolated zeros."""
     if e.is_Mul:
         return all(_is_evident(factor, bounds) for factor in e.args)
-    if isinstance(e, sympy.exp) or bounds[0](e).is_nonzero:
-        return True
     if e.is_Pow:
         return _is_evident(e.base, bounds)
+    if isinstance(e, sympy.exp) or bounds[0](e).is_nonzero:
+        return True
     if isinstance(e, KNOWN) and len(bounds) > 1:
         here, there = (enclose(e.args[-1]) for enclose in bounds[:2])
         return bool((here.real + -there.real).sign or (here.imaginary + -there.imaginary).sign)

@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import pairwise, product
+from functools import cached_property
+from itertools import islice, pairwise, product
 from typing import Any
 
 import sympy
@@ -25,6 +26,7 @@ ROUNDING = Fraction(1, 2**50)
 _DIGITS = 80
 """Of the fraction that stands for an irrational number."""
 _DRAWS = 2000
+_FEW = 3
 _GRID = 1009
 """Sample points divide each interval into this prime number of steps, so that they satisfy no simple relation."""
 
@@ -108,9 +110,18 @@ class Domain:
 
     def holds(self, point: Mapping[Symbol, sympy.Rational]) -> bool:
         """Whether the point lies inside, and off the edge."""
-        cell = {x: (_fraction(point[x]),) * 2 for x in self.spans}
+        cell = cell_at(point)
         is_boxed = all(low < cell[x][0] < high or low == cell[x][0] == high for x, (low, high) in self.spans.items())
         return is_boxed and all(outline.side(cell) > 0 for outline in self.outlines)
+
+    @cached_property
+    def points(self) -> list[dict[Symbol, sympy.Rational]]:
+        """The first few samples. There are none if the holes cover it."""
+        return list(islice(self.samples(), _FEW))
+
+    @property
+    def point(self) -> dict[Symbol, sympy.Rational]:
+        return self.points[0] if self.points else {}
 
     def samples(self, seed: int = 0) -> Iterator[dict[Symbol, sympy.Rational]]:
         """Points inside, spread evenly."""
@@ -122,6 +133,11 @@ class Domain:
             }
             if self.holds(point):
                 yield point
+
+
+def cell_at(point: Mapping[Symbol, sympy.Rational]) -> Cell:
+    """The cell that is this one point."""
+    return {x: (_fraction(value),) * 2 for x, value in point.items()}
 
 
 def _fraction(number: Expr, outwards: int = 0) -> Fraction:

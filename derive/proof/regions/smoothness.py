@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property
 from itertools import product
 
@@ -11,7 +10,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.functions import in_limit_form
-from derive.proof.regions.domain import ROUNDING, Domain
+from derive.proof.regions.domain import ROUNDING, Domain, cell_at
 from derive.proof.regions.extremes import clear_if
 from derive.proof.regions.intervals import Bounds
 from derive.proof.regions.loci import Locus, singularities
@@ -84,9 +83,7 @@ class Survey:
         """The sign that it is proved to have inside the domain, or 0."""
         if not self.bounds(expression).is_real:
             return 0
-        sample = next(self.domain.samples(), {})
-        point = {x: (Fraction(value.p, value.q),) * 2 for x, value in sample.items()}
-        if not (sign := Bounds(point, self._nonnegative)(expression).sign):
+        if not (sign := Bounds(cell_at(self.domain.point), self._nonnegative)(expression).sign):
             return 0
         parts = (part for part, _ in factors(expression) if self._varies(part) and not self.is_nonzero(part))
         if not all(self._misses(Locus("pole", part), edge=False) for part in parts):

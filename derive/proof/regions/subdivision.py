@@ -69,7 +69,7 @@ class Subdivision:
                 continue
             if max(shares.values(), default=0) < finest:
                 found = {x: sympy.Rational(_middle(*cell[x])) for x in (*self._axes, *self._shaped)}
-                return Outcome(False, next(self.domain.samples(), {}) | found)
+                return Outcome(False, self.domain.point | found)
             halves = list(_halves(cell, max(shares, key=shares.__getitem__)))
             pending += sorted(halves, key=lambda half: self._distance(half, test), reverse=True)
         return Outcome(not pending)

@@ -57,7 +57,7 @@ def verify(
     kind: Kind = "activation" if kernel is None else "kernel"
     subject = _read(activation if kernel is None else kernel, kind, operator)
     within = None if domain is None else Domain.read(domain, operator)
-    if within and not any(True for _ in within.samples()):
+    if within and not within.points:
         raise Error("no point was found inside the domain; check its shape, and that the holes do not cover it")
     verdict, checks = _judge(operator, kind, subject, within, seconds)
     verdict = replace(verdict, domain=as_text(domain, operator.values) if within else None)
