@@ -27,6 +27,7 @@ _DIGITS = 80
 """Of the fraction that stands for an irrational number."""
 _DRAWS = 2000
 _FEW = 3
+_SQUARE = sympy.Dummy("square", real=True)
 _GRID = 1009
 """Sample points divide each interval into this prime number of steps, so that they satisfy no simple relation."""
 
@@ -107,6 +108,26 @@ class Domain:
         outlines = (replace(outline, axes=tuple(twins[x] for x in outline.axes)) for outline in self.outlines)
         spans = {twins[x]: span for x, span in self.spans.items()}
         return replace(self, spans={**self.spans, **spans}, outlines=(*self.outlines, *outlines))
+
+    def radial(self, expression: Expr) -> tuple[Expr, Domain] | None:
+        """If it is linear in the squared distance from a ball's centre: in that one symbol, and its range.
+
+        No cells could follow a sphere closely enough to show that 1 - x^2 - y^2 is positive inside the unit disc.
+        """
+        balls = [(o, o.shape) for o in self.outlines if isinstance(o.shape, Ball)]
+        for outline, ball in balls:
+            if expression.free_symbols & set(self.spans) != set(outline.axes):
+                continue
+            square = sum((x - sympy.Rational(c)) ** 2 for x, c in zip(outline.axes, ball.centre, strict=True))
+            slope = sympy.expand(expression.diff(outline.axes[0], 2) / 2) if expression.is_polynomial(*outline.axes) else None
+            if slope is None or slope.has(*outline.axes) or (level := sympy.expand(expression - slope * square)).has(*outline.axes):
+                continue
+            around = [(o.is_hole, b.radius**2) for o, b in balls if (o.axes, b.centre) == (outline.axes, ball.centre)]
+            reach = sum(max((end - c) ** 2 for end in self.spans[x]) for x, c in zip(outline.axes, ball.centre, strict=True))
+            low = max((size for is_hole, size in around if is_hole), default=Fraction(0))
+            high = min([reach, *(size for is_hole, size in around if not is_hole)])
+            return level + slope * _SQUARE, Domain({_SQUARE: (low, max(low, high))})
+        return None
 
     def holds(self, point: Mapping[Symbol, sympy.Rational]) -> bool:
         """Whether the point lies inside, and off the edge."""

@@ -96,7 +96,8 @@ def singularities(formulas: Iterable[Expr], variables: Set[sympy.Symbol]) -> tup
         # Of a special function, only the singularities in its last argument are known.
         has_moving_index = node.is_Function and node.func != sympy.atan2 and any(map(varies, node.args[:-1]))
         if isinstance(node, _WITH_LOCI) or (cuts_of(node) is not None and not has_moving_index):
-            found.update({(locus, locus.power): locus for locus in _own_loci(node) if varies(locus.where)})
+            own = (*_own_loci(node), *_loci_on_cut(node))
+            found.update({(locus, locus.power): locus for locus in own if varies(locus.where)})
         elif isinstance(node, Expr):
             strangers.append(node)
 
@@ -152,6 +153,14 @@ def _own_loci(node: Expr) -> Iterator[Locus]:
     elif node.is_Pow and node.exp.is_integer and not node.exp.is_nonnegative:
         yield Locus("pole", node.base)
     yield from (Locus("cut", where, _branch_power(node)) for where in cuts_of(node) or () if not where.is_number)
+
+
+def _loci_on_cut(node: Expr) -> Iterator[Locus]:
+    """Most functions are smooth along their cut. z + |z| vanishes on all of it, and so at each pole of gamma."""
+    if isinstance(node, sympy.gamma):
+        yield Locus("pole", node.args[0] + sympy.Abs(node.args[0], evaluate=False))
+    elif isinstance(node, sympy.acosh):
+        yield Locus("cut", node.args[0] + 1, sympy.S.Half)
 
 
 def _branch_power(node: Expr) -> Expr | None:

@@ -85,6 +85,8 @@ class Survey:
             return 0
         if not (sign := Bounds(cell_at(self.domain.point), self._nonnegative)(expression).sign):
             return 0
+        if (radial := self.radial(expression)) and radial[1].sign(radial[0]) == sign:
+            return sign
         parts = (part for part, _ in factors(expression) if self._varies(part) and not self.is_nonzero(part))
         if not all(self._misses(Locus("pole", part), edge=False) for part in parts):
             return 0
@@ -143,6 +145,10 @@ class Survey:
         obstacles, edges = [], []
         conditions: list[Boolean] = []
         for locus in (part for whole in found for part in self._parts(whole)):
+            if (radial := self._radial_findings(locus)) is not None:
+                edges += [locus] * bool(radial.edges)
+                conditions += radial.conditions
+                continue
             if self._misses(locus):
                 continue
             if not self.domain.spans:
@@ -159,6 +165,20 @@ class Survey:
                 obstacles.append(locus)
         unique = tuple(dict.fromkeys(conditions))
         return Findings(tuple(obstacles), tuple(strangers), tuple(edges), unique)
+
+    def radial(self, expression: Expr) -> tuple[Expr, Survey] | None:
+        """A simpler question about a set that holds the domain, if the expression has a ball's symmetry."""
+        if not (found := self.domain.radial(expression)):
+            return None
+        return found[0], replace(self, variables=frozenset(found[1].spans), domain=found[1])
+
+    def _radial_findings(self, locus: Locus) -> Findings | None:
+        """None unless they clear it. The centre is no edge, so a zero there is never excused."""
+        if not (radial := self.radial(locus.where)):
+            return None
+        where, survey = radial
+        is_off_centre = self.is_nonzero(where.xreplace(dict.fromkeys(survey.variables, sympy.S.Zero)))
+        return survey.findings([replace(locus, where=where, power=locus.power if is_off_centre else None)]) or None
 
     def _parts(self, locus: Locus, split: bool = True) -> Iterator[Locus]:
         """Simpler loci that cover it. What keeps to one ray from the origin crosses no cut, so only its zeros count."""

@@ -138,7 +138,8 @@ def _conditions(condition: Boolean, survey: Survey, power: Expr | None) -> list[
         return list(found.conditions) if found else None
     if survey.is_positive(gap := condition.gts - condition.lts):
         return []
-    if survey.is_adjustable(gap) and (values := extremes(gap, survey.variables, survey.bounds)):
+    simple, around = survey.radial(gap) or (gap, survey)
+    if survey.is_adjustable(gap) and (values := extremes(simple, around.variables, around.bounds)):
         return [sympy.Gt(value, 0) for value in values]
     found = survey.findings([Locus("pole", gap, power)])
     return [] if found and not found.conditions and survey.sign(gap) > 0 else None

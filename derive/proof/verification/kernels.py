@@ -42,6 +42,8 @@ DEFINITE = "k is positive semidefinite"
 
 _LATER = (SMOOTH, HERMITIAN, DEFINITE, BOOGAART)
 _SETTINGS_TRIED = 4
+_SCALES = tuple(sympy.Integer(1000) ** power for power in (0, 1, -1, 3, -3))
+"""Factors on the sample values of the parameters, for domains that are far from unit size."""
 
 
 class KernelChecks:
@@ -133,7 +135,13 @@ class KernelChecks:
     @cached_property
     def _settings(self) -> list[Point]:
         """Without those that put a singularity in the domain, which a condition on the parameters would exclude."""
-        return [s for s in self.sites.settings if not self.coverage or self.coverage.admits(s)]
+        if not self.coverage:
+            return self.sites.settings
+        for scale in _SCALES:
+            scaled = ({name: scale * value for name, value in setting.items()} for setting in self.sites.settings)
+            if admitted := list(filter(self.coverage.admits, scaled)):
+                return admitted
+        return []
 
     def _smooth(self) -> Check:
         if self.region:
