@@ -119,11 +119,21 @@ class Domain:
             if expression.free_symbols & set(self.spans) != set(outline.axes):
                 continue
             square = sum((x - sympy.Rational(c)) ** 2 for x, c in zip(outline.axes, ball.centre, strict=True))
-            slope = sympy.expand(expression.diff(outline.axes[0], 2) / 2) if expression.is_polynomial(*outline.axes) else None
-            if slope is None or slope.has(*outline.axes) or (level := sympy.expand(expression - slope * square)).has(*outline.axes):
+            slope = (
+                sympy.expand(expression.diff(outline.axes[0], 2) / 2)
+                if expression.is_polynomial(*outline.axes)
+                else None
+            )
+            if (
+                slope is None
+                or slope.has(*outline.axes)
+                or (level := sympy.expand(expression - slope * square)).has(*outline.axes)
+            ):
                 continue
             around = [(o.is_hole, b.radius**2) for o, b in balls if (o.axes, b.centre) == (outline.axes, ball.centre)]
-            reach = sum(max((end - c) ** 2 for end in self.spans[x]) for x, c in zip(outline.axes, ball.centre, strict=True))
+            reach = sum(
+                max((end - c) ** 2 for end in self.spans[x]) for x, c in zip(outline.axes, ball.centre, strict=True)
+            )
             low = max((size for is_hole, size in around if is_hole), default=Fraction(0))
             high = min([reach, *(size for is_hole, size in around if not is_hole)])
             return level + slope * _SQUARE, Domain({_SQUARE: (low, max(low, high))})

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import sympy
 from sympy import Expr, Matrix, Symbol
@@ -23,6 +24,7 @@ from derive.proof.verification.verdict import Check, Witness
 COVERED = "there is no pole or jump in the domain"
 
 _SWITCHES = (sympy.Piecewise, sympy.Heaviside, sympy.Max, sympy.Min)
+_SCALES = tuple(sympy.Integer(1000) ** power for power in (1, -1, 3, -3))
 
 
 def as_read_on(domain: Domain | None, operator: Operator, subject: Matrix) -> tuple[Operator, Matrix]:
@@ -93,13 +95,26 @@ class Coverage:
             if point := approach.zero_of(locus, setting, free):
                 yield point
 
-    def admits(self, setting: Point) -> bool:
-        """Whether these values of the parameters keep out of the domain the loci that depend on them."""
-        loci = (
+    def admitted(self, settings: Iterable[Point]) -> Iterator[Point]:
+        """The values of the parameters that keep out of the domain's diagonal the loci that depend on them."""
+        survey = Survey(frozenset(self._domain.spans), self._domain)
+        for setting in settings:
+            if survey.findings(replace(o, where=o.where.xreplace(setting)) for o in self._adjustable_loci):
+                yield setting
+
+    def rescaled_settings(self) -> Iterator[Point]:
+        """More of those, far from 1, since a radius or a length must suit the domain's size."""
+        for scale in _SCALES if self._adjustable_loci else ():
+            scaled = ({name: scale * value for name, value in setting.items()} for setting in self._sites.settings)
+            yield from islice(self.admitted(scaled), 1)
+
+    @cached_property
+    def _adjustable_loci(self) -> list[Locus]:
+        found = (
             part for locus in self._survey.singularities(self._subject)[0] for part in self._sites.off_diagonal(locus)
         )
-        moving = [locus for locus in loci if not locus.where.free_symbols.isdisjoint(setting)]
-        return bool(self._survey.findings(replace(locus, where=locus.where.xreplace(setting)) for locus in moving))
+        moving = (locus for locus in found if not locus.where.free_symbols.isdisjoint(self._survey.parameters))
+        return [replace(locus, where=self._sites.pair.diagonal(locus.where)) for locus in moving]
 
     def check(self, holds: bool, reason: str) -> Check:
         """The step for a subject against which there is no witness."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from itertools import chain
 
 import sympy
 from sympy import Matrix
@@ -42,8 +43,6 @@ DEFINITE = "k is positive semidefinite"
 
 _LATER = (SMOOTH, HERMITIAN, DEFINITE, BOOGAART)
 _SETTINGS_TRIED = 4
-_SCALES = tuple(sympy.Integer(1000) ** power for power in (0, 1, -1, 3, -3))
-"""Factors on the sample values of the parameters, for domains that are far from unit size."""
 
 
 class KernelChecks:
@@ -108,7 +107,8 @@ class KernelChecks:
     def _find_certificate(self) -> None:
         settings = self._settings or self.sites.settings
         settings = [s for s in settings if all(value > 0 for value in s.values())] or settings
-        for setting in settings[: _SETTINGS_TRIED if self.operator.parameters and self.residual is None else 1]:
+        count = _SETTINGS_TRIED if self.operator.parameters and self.residual is None else 1
+        for setting in chain(settings[:count], self.coverage.rescaled_settings() if self.coverage else ()):
             for site in self.sites.regions(setting):
                 region = Region(self.pair, site, self.operator.parameters)
                 try:
@@ -135,13 +135,7 @@ class KernelChecks:
     @cached_property
     def _settings(self) -> list[Point]:
         """Without those that put a singularity in the domain, which a condition on the parameters would exclude."""
-        if not self.coverage:
-            return self.sites.settings
-        for scale in _SCALES:
-            scaled = ({name: scale * value for name, value in setting.items()} for setting in self.sites.settings)
-            if admitted := list(filter(self.coverage.admits, scaled)):
-                return admitted
-        return []
+        return list(self.coverage.admitted(self.sites.settings)) if self.coverage else self.sites.settings
 
     def _smooth(self) -> Check:
         if self.region:
