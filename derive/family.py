@@ -62,6 +62,8 @@ class Computed:
     span: tuple[float, float]
     singular: tuple[bool, bool]
     """The ends at which only the smooth solutions are kept."""
+    breaks: tuple[float, ...] = ()
+    """Around the coefficients' narrow features, which a mesh that adapts to its own samples would pass over."""
 
 
 @dataclass(frozen=True)

@@ -102,13 +102,18 @@ class Operator:
         return tuple(row.source for row in self.rows)
 
     @property
+    def parts(self) -> tuple[Expr, ...]:
+        """The sources and the coefficients."""
+        return self.sources + self.coefficients
+
+    @property
     def order(self) -> int:
         return max(sum(term.orders) for term in self.terms)
 
     @cached_property
     def parameters(self) -> tuple[Symbol, ...]:
         """The parameters that have no value, by name."""
-        used = _symbols_in(self.coefficients + self.sources)
+        used = _symbols_in(self.parts)
         return tuple(sorted(used - set(self.variables), key=str))
 
     @cached_property
@@ -131,7 +136,7 @@ class Operator:
 
     @cached_property
     def is_complex(self) -> bool:
-        return any(part.has(sympy.I) for part in self.coefficients + self.sources)
+        return any(part.has(sympy.I) for part in self.parts)
 
     def apply(
         self, solution: Sequence[Expr], variables: Sequence[Symbol] | None = None, rates: Sequence[Expr] | None = None

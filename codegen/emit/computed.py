@@ -16,6 +16,7 @@ def computed_body(operator: Operator, problem: Computed, methods: Methods) -> li
 
     lines = listing("parameter_names = ", list(map(string, used)), "()") if used else []
     lines += [f"orders = {problem.orders}", f"span = {problem.span}", f"singular = {problem.singular}"]
+    lines += listing("breaks = ", list(map(repr, problem.breaks)), "()") if problem.breaks else []
     lines += ["solver = (LinearOde, fundamental_solutions, continued_solutions)"]
     returns = "dict[tuple[int, int, int], Value]"
     return lines + methods.write("coefficients", {"coords": operator.variables}, returns, list(terms.values()), table)

@@ -25,6 +25,7 @@ class ComputedLayer(FormulaLayer):
     orders: tuple[int, ...]
     span: tuple[float, float]
     singular: tuple[bool, bool]
+    breaks: tuple[float, ...] = ()
     solver: tuple[Callable[..., Any], Callable[..., Any], Callable[..., Any]]
     """What states the ODE, what solves it on its interval, and what continues the solutions."""
 
@@ -81,7 +82,7 @@ def _coefficient_table(layer: type[ComputedLayer], values: ParameterValues, poin
 @lru_cache(maxsize=32)
 def _solved(layer: Any, values: ParameterValues) -> tuple[Any, Any]:
     state, solve, _ = layer.solver
-    ode = state(partial(_coefficient_table, layer, values), layer.orders, layer.span, layer.singular)
+    ode = state(partial(_coefficient_table, layer, values), layer.orders, layer.span, layer.singular, layer.breaks)
     basis = solve(ode)
     if basis.series.shape[-1] != layer.per_draw:
         raise ValueError("these values change the number of smooth solutions; derive the equation again with them")

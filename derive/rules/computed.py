@@ -1,13 +1,15 @@
 """The last resort for ODEs and square systems of them: a basis that is computed on the interval, and not proved."""
 
-from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 
 import numpy as np
 import sympy
 from sympy import Expr
 
 from derive.family import Computed, Family
+from derive.numeric.survey import survey
+from derive.numeric.values import NotNumeric, evaluate
 from derive.operator import Operator
 from derive.rules.ode.obstacles import fixed_zeros, obstacles
 from derive.rules.ode.zeros import Span, tolerance
@@ -30,8 +32,11 @@ def computed_basis(request: Request) -> Proposal:
         max((term.orders[0] for term in operator.terms if term.unknown == k), default=0)
         for k in range(len(operator.unknowns))
     )
-    problem = Computed(orders, box[0], _singular_ends(operator, box[0], orders))
-    count, residual, notes = _measured(Place(operator, box), problem)
+    try:
+        problem = Computed(orders, box[0], _singular_ends(operator, box[0], orders), _breaks(operator, box[0]))
+        count, residual, notes = _measured(Place(operator, box), problem)
+    except NotNumeric as reason:
+        raise Declined(str(reason)) from None
     (x,), (low, high) = operator.variables, box[0]
     reality = {} if operator.is_complex else {"real": True}
     family = Family(
@@ -62,6 +67,12 @@ def _singular_ends(operator: Operator, span: Span, orders: tuple[int, ...]) -> t
     return bool(at_low), bool(at_high)
 
 
+def _breaks(operator: Operator, span: Span) -> tuple[float, ...]:
+    low, high = span
+    ends = survey(operator.coefficients, operator.variables, lambda unit: low + (high - low) * unit, 1).narrowest()
+    return tuple((low + (high - low) * np.unique(ends[(ends[:, 0] > 0) & (ends[:, 1] < 1)])).tolist())
+
+
 def _leading_determinant(operator: Operator, orders: tuple[int, ...]) -> Expr:
     """Of the coefficients of each unknown's highest derivative."""
     leading = sympy.zeros(len(orders))
@@ -79,9 +90,11 @@ def _measured(place: Place, problem: Computed) -> tuple[int, float, tuple[str, .
     failure = None
     for scale in _TRIAL_SCALES if place.operator.parameters else (1,):
         values = {name: scale * value for name, value in place.parameter_sample.items()}
-        table = partial(_coefficient_table, place.operator, _compiled(place.operator, values))
+        table = partial(_coefficient_table, place.operator.with_coefficients(methodcaller("xreplace", values)))
         try:
-            basis = fundamental_solutions(LinearOde(table, problem.orders, problem.span, problem.singular))
+            basis = fundamental_solutions(
+                LinearOde(table, problem.orders, problem.span, problem.singular, problem.breaks)
+            )
         except UnresolvedOde as reason:
             failure = failure or reason
             continue
@@ -91,18 +104,12 @@ def _measured(place: Place, problem: Computed) -> tuple[int, float, tuple[str, .
     raise Declined(str(failure))
 
 
-def _compiled(operator: Operator, values: dict[sympy.Symbol, Expr]) -> Callable:
-    coefficients = [coefficient.xreplace(values) for coefficient in operator.coefficients]
-    return sympy.lambdify(operator.variables, coefficients, ["scipy", "numpy"], dummify=True, docstring_limit=0)
-
-
-def _coefficient_table(operator: Operator, coefficients: Callable, points: np.ndarray) -> np.ndarray:
+def _coefficient_table(operator: Operator, points: np.ndarray) -> np.ndarray:
     size = len(operator.unknowns)
     table = np.zeros((len(points), size, size, operator.order + 1), complex if operator.is_complex else float)
-    places = ((k, term.unknown, term.orders[0]) for k, row in enumerate(operator.rows) for term in row.terms)
-    try:
-        for place, value in zip(places, coefficients(points), strict=True):
-            table[:, *place] = value if operator.is_complex else np.where(np.imag(value) == 0, np.real(value), np.nan)
-    except NameError, TypeError:
-        raise Declined("a coefficient holds a function that SciPy cannot evaluate") from None
+    for k, row in enumerate(operator.rows):
+        for term in row.terms:
+            value = evaluate(term.coefficient, operator.variables, points[:, None])
+            real = np.where(value.imag == 0, value.real, np.nan)
+            table[:, k, term.unknown, term.orders[0]] = value if operator.is_complex else real
     return table

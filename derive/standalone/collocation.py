@@ -32,6 +32,8 @@ class LinearOde:
     span: tuple[float, float]
     singular: tuple[bool, bool] = (False, False)
     """The ends at which only the smooth solutions are wanted."""
+    breaks: tuple[float, ...] = ()
+    """Points at which pieces must end, so that their nodes meet the coefficients' narrow features."""
 
     @cached_property
     def state(self) -> tuple[np.ndarray, np.ndarray]:

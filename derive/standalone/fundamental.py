@@ -113,7 +113,7 @@ def _first_breaks(ode: LinearOde) -> np.ndarray:
     waves = np.interp(np.arange(counts.sum() + 1), np.r_[0, counts.cumsum()], even)
     decays = np.array([-exponents[0].real.min(), exponents[-1].real.max()]) * ~np.array(ode.singular)
     near_low, near_high = ((high - low) / 8 * _boundary_layer(decay) for decay in decays)
-    breaks = np.unique(np.r_[waves, low + near_low, high - near_high])
+    breaks = np.unique(np.r_[waves, ode.breaks, low + near_low, high - near_high])
     return breaks[np.append(True, np.diff(breaks) > 4 * np.spacing(abs(breaks[1:])))]
 
 

@@ -1,0 +1,1 @@
+"""Formulas in floating point: their values, and where they change quickly."""
