@@ -25,7 +25,7 @@ def show_fit(fit: Fit, written: Sequence[Path | None], as_json: bool) -> None:
         output.say_json({"explains_data": fit.report.explains_data} | operator_record(fit.operator) | found)
         return
     if not fit.report.explains_data:
-        output.say(textwrap.fill(WRONG_LAW if fit.data else FALLS_SHORT, _WIDTH) + "\n")
+        output.say(textwrap.fill(FALLS_SHORT if fit.report.falls_short else WRONG_LAW, _WIDTH) + "\n")
     output.say(output.aligned([*_rows(fit), *(("wrote", str(path)) for path in files)]))
     for note in fit.report.notes:
         output.say(textwrap.fill(f"note: {note}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False))
@@ -36,7 +36,7 @@ def _rows(fit: Fit) -> list[tuple[str, str]]:
     neurons = ", ".join(f"{count} {name}" for name, count in report.families.items())
     guarantee = "each is proved to obey the equation" if report.exact else "not all are proved to obey the equation"
     noise = ", ".join(f"{level:.2g} in {name}" for name, level in report.noise.items())
-    proviso = "" if report.explains_data or not fit.data else "; only if the equation held"
+    proviso = "" if report.explains_data or report.falls_short else "; only if the equation held"
     return [
         ("equation", str(fit.operator)),
         *(("learnt", f"{name} {with_error(value, fit.params_std.get(name))}") for name, value in fit.params.items()),

@@ -179,6 +179,17 @@ def relative_size(part: np.ndarray, whole: np.ndarray) -> float:
     return float(np.linalg.norm(part) / (np.linalg.norm(whole) or 1.0))
 
 
+def root_mean_square(field: np.ndarray) -> float:
+    """Over the points of a field, (n, unknowns)."""
+    return float(np.linalg.norm(field) / np.sqrt(len(field)))
+
+
+def ratio(part: float, whole: float) -> float:
+    """Infinite where it has no value, so that it passes no test for being small."""
+    quotient = float(part / whole) if whole and np.isfinite(whole) else (np.inf if part or whole else 0.0)
+    return np.inf if np.isnan(quotient) else quotient
+
+
 def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if matrix.shape[0] < matrix.shape[1]:  # LAPACK is a quarter faster on the tall transpose.
         left, singular, right = _svd(matrix.T)

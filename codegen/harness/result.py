@@ -16,6 +16,10 @@ from codegen.harness.tables import Origins, are_times, read_table
 from derive import Error, Operator
 
 
+class FallsShort(RuntimeWarning):
+    """The estimated error is above the tolerance."""
+
+
 @dataclass(frozen=True)
 class Report:
     exact: bool
@@ -30,6 +34,8 @@ class Report:
     noise: Mapping[str, float] = field(default_factory=dict)
     """The noise level of each column of the data."""
     notes: tuple[str, ...] = ()
+    falls_short: bool = False
+    """Whether the model misses its equation or conditions by too much, whatever the data. The first note says why."""
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,11 @@ class Rows:
         first, *others = (probe.apply(jets) for probe in self.probes)
         return sum(others, first)
 
+    def scale(self, sizes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The size of each row's terms, for unknowns of these sizes that change over these lengths."""
+        terms = self.probes[0].terms.items()
+        return sum((abs(c) * sizes[k] / np.prod(lengths**orders) for (k, orders), c in terms), np.zeros(len(self)))
+
     def take(self, index: np.ndarray | slice) -> Rows:
         weights = self.weights[index] if isinstance(self.weights, np.ndarray) else self.weights
         probes = tuple(probe.take(index) for probe in self.probes)

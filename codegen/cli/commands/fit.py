@@ -1,5 +1,6 @@
 """nullbasis fit"""
 
+import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ from derive.syntax.names import declared_name
 lazy from codegen import harness
 lazy from codegen.cli.reports import show_fit
 lazy from codegen.harness.plots.fits import plot_fit
+lazy from codegen.harness.result import FallsShort
 
 Data = Annotated[
     Path,
@@ -46,7 +48,7 @@ def fit(
     bounds = _read_learn(learn)
     _check_values(operator, bounds)
     check_destinations((destination, NETWORK), inputs=[data], plot=plot)
-    with output.progress("fitting") as advance:
+    with output.progress("fitting") as advance, warnings.catch_warnings(action="ignore", category=FallsShort):
         result = harness.fit(operator, data, learn=bounds, seed=seed, progress=advance)
         if destination:
             result.save(destination)
@@ -54,6 +56,8 @@ def fit(
             advance("drawing", 1)
             plot_fit(result, plot)
     show_fit(result, [destination, plot], as_json)
+    if result.report.falls_short:
+        raise typer.Exit(1)
 
 
 def _read_learn(entries: Sequence[str] | None) -> Bounds:

@@ -12,7 +12,7 @@ lazy from codegen import harness
 lazy from codegen.cli.reports import show_fit
 lazy from codegen.harness.plots.solutions import plot_solution
 lazy from codegen.harness.problems import read_problem
-lazy from codegen.harness.solving.api import FallsShort
+lazy from codegen.harness.result import FallsShort
 
 ProblemFile = Annotated[
     Path, typer.Argument(metavar="PROBLEM.toml", help="The equation, its domain and its conditions.")
@@ -38,8 +38,7 @@ def solve(
     """
     params = options.read_assignments(settings)
     check_destinations((destination, NETWORK), inputs=[problem], plot=plot)
-    with output.progress("solving") as advance, warnings.catch_warnings():
-        warnings.simplefilter("ignore", FallsShort)  # The report says the same.
+    with output.progress("solving") as advance, warnings.catch_warnings(action="ignore", category=FallsShort):
         stated = read_problem(problem, params=params, tolerance=tolerance)
         result = harness.solve(stated, seed=seed)
         if destination:

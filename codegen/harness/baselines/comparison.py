@@ -10,10 +10,10 @@ import torch
 from torch import nn
 
 from codegen import harness
+from codegen.harness.audit.residual import measure_residual
 from codegen.harness.baselines.networks import BASELINES, Baseline, Training, peaks, train
 from codegen.harness.baselines.tasks import Sampling, Task, manufactured_task, read_samples, split_task
 from codegen.harness.linear import relative_size
-from codegen.harness.residual import measure_residual
 from codegen.harness.result import Samples
 from derive import Error, Operator, parse
 from derive.precision import own_precision

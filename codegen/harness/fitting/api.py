@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import torch
 
 from codegen.checks import checked_seed
 from codegen.harness.basis import Workshop
@@ -20,6 +21,8 @@ from codegen.harness.fitting.units import in_natural_units
 from codegen.harness.learning.errors import findings
 from codegen.harness.learning.search import alias_notes, find
 from codegen.harness.learning.wanted import Wanted, read_wanted
+from codegen.harness.problems import Domain
+from codegen.harness.problems.limits import check_extent, without_deltas
 from codegen.harness.result import Fit
 from codegen.harness.solving.api import fit_by_collocation
 from codegen.harness.threads import one_thread
@@ -30,6 +33,7 @@ from derive.rules.variable.hull import reaching_singular_points
 
 
 @one_thread()
+@torch.inference_mode(False)
 def fit(
     equation: Any,
     data: Any,
@@ -53,6 +57,9 @@ def fit(
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
     wanted, seed = read_wanted(operator, learn), checked_seed(seed)
     observations = read_observations(operator, data, noise)
+    domain = Domain.around(operator.coords, observations.points)
+    check_extent(operator, domain, "the data")
+    operator = without_deltas(operator, domain)
     shuffled = observations.take(observations.order(np.random.default_rng(seed)))
     workshop = Workshop(operator, observations.points, device=device)
     progress = progress or (lambda doing, done: None)
@@ -65,10 +72,12 @@ def fit(
     forcing = Forcing(derivations[0], seed)
     task = Task(in_natural_units(workshop, derivations[0], shuffled), forcing, seed)
     if wanted.names:
-        return forcing.reported(
-            _first_adequate(_with_coefficients(task, d, wanted, observations, shuffled, progress) for d in derivations)
+        found = _first_adequate(
+            _with_coefficients(task, d, wanted, observations, shuffled, progress) for d in derivations
         )
-    return forcing.reported(_with_known_law(task, derivations, observations, shuffled, progress))
+    else:
+        found = _with_known_law(task, derivations, observations, shuffled, progress)
+    return forcing.audited(found, workshop)
 
 
 def _with_known_law(

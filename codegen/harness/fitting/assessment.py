@@ -7,12 +7,12 @@ import numpy as np
 import sympy
 import torch
 
+from codegen.harness.audit.residual import measure_residual
 from codegen.harness.fitting import noise
 from codegen.harness.fitting.estimate import Estimate
 from codegen.harness.fitting.layout import Layout
 from codegen.harness.fitting.observations import Observations
 from codegen.harness.fitting.trial import Task
-from codegen.harness.residual import measure_residual
 from codegen.harness.result import Fit, Report, count_neurons
 from codegen.loading import run
 from derive import Derivation
@@ -41,10 +41,11 @@ def finish(
     error = max(error, structure * float(np.std(trial.values)) / size, (trial.held_out or 0) / size)
     error = 1.0 if _is_unchecked(found) else error
     levels = found.noise * trial.observations.scales
+    residual = measure_residual(model, operator, probes)
     report = Report(
         exact=derivation.status == "proved",
-        error=float(error),
-        residual=measure_residual(model, operator, probes),
+        error=max(float(error), residual),
+        residual=residual,
         explains_data=structure <= noise.TOLERATED,
         families=count_neurons(found.basis.blocks),
         noise={}

@@ -104,6 +104,8 @@ def read_observations(operator: Operator, data: Any, noise: float | Mapping[str,
     values = values.astype(complex) if operator.is_complex else values
     if np.nanmax(abs(values)) > FARTHEST or abs(points).max() > FARTHEST:
         raise Error(f"the data hold numbers beyond {FARTHEST:g}; rescale them")
+    if 0 < np.nanmax(abs(values)) < 1 / FARTHEST:
+        raise Error(f"the data's values all lie below {1 / FARTHEST:g}; rescale them")
     stated = _stated_noise(columns, table, noise, ~np.isnan(values))
     sizes = np.nanstd(values, axis=0) + 1e-3 * abs(np.nanmean(values, axis=0))
     scales = np.where(sizes > 0, sizes, sizes.max() or 1.0) if stated is None else np.ones(len(columns))

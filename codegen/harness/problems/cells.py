@@ -36,6 +36,10 @@ class Cell(ABC):
     def sample(self, count: int, generator: np.random.Generator) -> Nodes:
         """Uniform random points, with equal weights."""
 
+    @abstractmethod
+    def mapped(self, unit: np.ndarray) -> Nodes:
+        """The images of points of the unit cube, (n, dimension). The weights are the map's Jacobian."""
+
 
 @dataclass(frozen=True, eq=False)
 class Point(Cell):
@@ -57,8 +61,12 @@ class Point(Cell):
     def sample(self, count: int, generator: np.random.Generator) -> Nodes:
         return self._repeated(count)
 
+    def mapped(self, unit: np.ndarray) -> Nodes:
+        ones = np.ones((len(unit), 1))
+        return Nodes(self.value * ones, ones[:, 0], self.side * ones)
+
     def _repeated(self, count: int) -> Nodes:
-        return Nodes(np.full((count, 1), self.value), np.full(count, 1 / count), np.full((count, 1), self.side))
+        return replace(self.mapped(np.empty((count, 0))), weights=np.ones(count) / count)
 
 
 class Line(Cell):
@@ -108,6 +116,9 @@ class Line(Cell):
 
     def sample(self, count: int, generator: np.random.Generator) -> Nodes:
         return self._nodes(generator.random(count), np.full(count, 1 / count))
+
+    def mapped(self, unit: np.ndarray) -> Nodes:
+        return self._nodes(unit[:, 0], np.ones(len(unit)))
 
     def locate(self, point: np.ndarray) -> float | None:
         """The parameter of a point of the curve, or None for a point off it."""
@@ -208,6 +219,15 @@ class Sphere(Cell):
         rays = generator.normal(size=(count, len(self.axes)))
         area = 2 * math.pi ** (len(self.axes) / 2) / math.gamma(len(self.axes) / 2)
         return self._nodes(rays / np.linalg.norm(rays, axis=1, keepdims=True), np.full(count, area / count))
+
+    def mapped(self, unit: np.ndarray) -> Nodes:
+        """In polar angles."""
+        turn, *tilts = math.pi * unit.T
+        rays, weights = np.column_stack([np.cos(2 * turn), np.sin(2 * turn)]), np.full(len(unit), math.tau)
+        for power, tilt in enumerate(tilts, 1):
+            rays = np.column_stack([np.sin(tilt)[:, None] * rays, np.cos(tilt)])
+            weights *= math.pi * np.sin(tilt) ** power
+        return self._nodes(rays, weights)
 
     def _nodes(self, rays: np.ndarray, weights: np.ndarray) -> Nodes:
         return Nodes(self.centre + self.radius * rays, weights * self.radius**self.dimension, self.side * rays)

@@ -43,14 +43,21 @@ class Condition:
     def symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for part in self.equation.parts))
 
+    @property
+    def arguments(self) -> tuple[Symbol, ...]:
+        """What its formulas depend on: the coordinates, then the normal."""
+        return (*self.variables, *self.normals.values())
+
+    def arguments_at(self, nodes: Nodes) -> np.ndarray:
+        return np.hstack([nodes.points, nodes.normals[:, list(self.normals)]])
+
     def rule(self, mesh: Mesh) -> Nodes:
         return Nodes.joined(piece.rule(mesh) for piece in self.pieces)
 
     def rows(self, nodes: Nodes) -> Rows:
         """Weighted by the roots of the nodes' weights, so that a sum of squares is an integral."""
-        variables = (*self.variables, *self.normals.values())
-        arguments = np.hstack([nodes.points, nodes.normals[:, list(self.normals)]])
-        rows = equation_rows(f"`{self.text}`", self.equation, variables, arguments, np.sqrt(nodes.weights))
+        label, weights = f"`{self.text}`", np.sqrt(nodes.weights)
+        rows = equation_rows(label, self.equation, self.arguments, self.arguments_at(nodes), weights)
         if self.period is None:
             return replace(rows, label=self.text)
         (here,) = rows.probes

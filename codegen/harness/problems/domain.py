@@ -23,6 +23,13 @@ class Domain:
     box: Box
     section: Section | None = None
 
+    @classmethod
+    def around(cls, coords: tuple[str, ...], points: np.ndarray) -> Domain:
+        """The box of some points. Where they have no extent, it has their largest one."""
+        low, high = points.min(axis=0), points.max(axis=0)
+        margin = np.where(high > low, 0, np.maximum((high - low).max() / 2 or 1, 1e-6 * abs(low)))
+        return cls(coords, tuple(zip(low - margin, high + margin, strict=True)))
+
     @cached_property
     def low(self) -> np.ndarray:
         return np.array(self.box)[:, 0]

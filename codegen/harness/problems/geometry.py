@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from codegen.harness.problems.domain import TIME, Domain
+from codegen.harness.problems.limits import check_size
 from codegen.harness.problems.section import Section
 from codegen.harness.problems.shapes import Ball, Block, Polygon, Shape
 from derive.box import bounding_box, real_number
@@ -24,6 +25,8 @@ def read_domain(table: Mapping[str, Any], coords: Sequence[str], params: Mapping
     box = bounding_box({key: value for key, value in table.items() if key != "ball"} | _spelt(outline), coords, params)
     if flat := [name for name, (low, high) in zip(coords, box, strict=True) if low == high]:
         raise Error(f"the domain has no extent along {flat[0]}; give it two different ends")
+    for name, (low, high) in zip(coords, box, strict=True):
+        check_size(high - low, f"the domain along {name}")
     holes = _holes(table.get("holes", []), params)
     axes = tuple(k for k, name in enumerate(coords) if name not in table)
     if outline is None and holes:
@@ -63,6 +66,7 @@ def _shape(table: Any, params: Mapping[str, Any]) -> Shape:
         case {"ball": {"radius": radius, **rest}} if len(table) == 1 and set(rest) in ({"center"}, {"centre"}):
             if (size := real_number(radius, params)) <= 0:
                 raise Error(f"a ball's radius must be positive, not {radius}")
+            check_size(size, "a ball")
             return Ball(_point(next(iter(rest.values())), params), size)
     raise Error(f"{_SHAPE_HELP}, not {table!r:.200}")
 
@@ -81,6 +85,7 @@ def _polygon(vertices: list[np.ndarray]) -> Polygon:
     if not 3 <= len(vertices) <= MAX_VERTICES:
         raise Error(f"a polygon has from 3 to {MAX_VERTICES} vertices, and this one has {len(vertices)}")
     polygon = Polygon(np.array(vertices))
+    check_size(float(np.max(polygon.high - polygon.low)), "the polygon")
     if len(np.unique(polygon.vertices, axis=0)) < len(vertices):
         raise Error("the polygon passes twice through one vertex; list each vertex once")
     if polygon.crosses_itself or not polygon.signed_area:

@@ -24,6 +24,9 @@ class Nodes:
     def __len__(self) -> int:
         return len(self.weights)
 
+    def take(self, index: np.ndarray) -> Nodes:
+        return Nodes(self.points[index], self.weights[index], self.normals[index])
+
     @classmethod
     def joined(cls, parts: Iterable[Nodes]) -> Nodes:
         return cls(*map(np.concatenate, zip(*((p.points, p.weights, p.normals) for p in parts), strict=True)))

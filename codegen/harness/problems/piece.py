@@ -35,7 +35,7 @@ class Piece:
         mesh = replace(mesh, foci=tuple(focus for focus in mesh.foci if self.locate(focus.point) is not None))
         parts = [cell.rule(mesh.along(cell.axes)) for cell in self.cells]
         picks = np.indices([len(part) for part in parts]).reshape(len(parts), -1)
-        spread = [Nodes(p.points[k], p.weights[k], p.normals[k]) for p, k in zip(parts, picks, strict=True)]
+        spread = [part.take(pick) for part, pick in zip(parts, picks, strict=True)]
         return self._assembled(spread, np.prod([part.weights for part in spread], axis=0))
 
     def sample(self, count: int, generator: np.random.Generator) -> Nodes:
@@ -44,14 +44,15 @@ class Piece:
         parts = [cell.sample(count, generator) for cell in self.cells]
         return self._assembled(parts, np.full(count, np.prod([part.weights.sum() for part in parts]) / count))
 
+    def mapped(self, unit: np.ndarray) -> Nodes:
+        """The images of points of the unit cube, (n, dimension). The weights are the map's Jacobian."""
+        shares = np.split(unit, np.cumsum([cell.dimension for cell in self.cells])[:-1], axis=1)
+        parts = [cell.mapped(share) for cell, share in zip(self.cells, shares, strict=True)]
+        return self._assembled(parts, np.prod([part.weights for part in parts], axis=0))
+
     def at(self, places: np.ndarray) -> Nodes:
-        """The nodes of a piece of one dimension at these values of its parameter, with unit weights."""
-        ones, generator = np.ones(len(places)), np.random.default_rng(0)
-        parts = [
-            _on_line(cell, places) if isinstance(cell, Line) else cell.sample(len(places), generator)
-            for cell in self.cells
-        ]
-        return self._assembled(parts, ones)
+        """The nodes of a piece of one dimension at these values of its parameter."""
+        return self.mapped(places[:, None])
 
     def locate(self, point: np.ndarray) -> float | None:
         """The parameter of a point on a piece of one dimension, or else None."""
@@ -64,8 +65,3 @@ class Piece:
         order = np.argsort([axis for cell in self.cells for axis in cell.axes])
         points, normals = np.hstack([p.points for p in parts]), np.hstack([p.normals for p in parts])
         return Nodes(points[:, order], weights, normals[:, order])
-
-
-def _on_line(line: Line, places: np.ndarray) -> Nodes:
-    points, normals = line.at(places)
-    return Nodes(points, np.ones(len(places)), normals)

@@ -88,6 +88,13 @@ class Section(Cell):
         measure = np.prod(high - low) * len(points) / tried
         return Nodes(points[:count], np.full(count, measure / count), np.zeros((count, self.dimension)))
 
+    def mapped(self, unit: np.ndarray) -> Nodes:
+        """Onto the outline's box. Points that miss the section weigh nothing."""
+        extent = self.outline.high - self.outline.low
+        points = self.outline.low + extent * unit
+        inside = np.concatenate([self.depth(block) > 0 for block in np.array_split(points, len(points) // _SCAN + 1)])
+        return Nodes(points, np.prod(extent) * inside, np.zeros_like(points))
+
     def _slab_nodes(self, mesh: Mesh) -> Iterator[tuple[float, float]]:
         shapes = (self.outline, *self.holes)
         breaks = np.concatenate([self.corners[:, 0], *(shape.breaks for shape in shapes)])

@@ -2,39 +2,38 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import torch
 
 from codegen.checks import whole_number
 from codegen.harness.basis import Workshop
 from codegen.harness.fitting.observations import Observations, read_observations
 from codegen.harness.problems import Problem, ProblemSource, read_problem
-from codegen.harness.residual import measure_residual
-from codegen.harness.result import Fit, Report, count_neurons
+from codegen.harness.result import FallsShort, Fit, Report, count_neurons
 from codegen.harness.solving.answer import Answer, answer_of
-from codegen.harness.solving.known import Known
+from codegen.harness.solving.known import EXACT_EXPANSION, Known
 from codegen.harness.solving.learning import learnt
 from codegen.harness.solving.measured import answer_with
 from codegen.harness.solving.outcome import Outcome
 from codegen.harness.solving.race import ROUNDING
+from codegen.harness.solving.shortfall import audit, shortfall
 from codegen.harness.solving.solution import Solution, solution_of
 from codegen.harness.solving.task import Task
 from codegen.harness.threads import one_thread
 from codegen.loading import run
 from derive.errors import Error
 
-SHORT = 1e-2
-"""Without a tolerance, an estimated error above this is a failure."""
+_DISAGREEMENT = 2.0
+"""The audit and the solver sample the same misfit, so a smaller ratio of their estimates is chance."""
 _DATA_SLACK = 1e-4
 """Coordinates in a table are rounded, so points on the boundary may seem just outside."""
 
 
-class FallsShort(RuntimeWarning):
-    """The estimated error is above the tolerance."""
-
-
 @one_thread()
+@torch.inference_mode(False)
 def solve(
     problem: ProblemSource,
     *,
@@ -77,38 +76,38 @@ def _observations(problem: Problem) -> Observations:
 
 def _trained(answer: Answer, tolerance: float | None) -> Fit:
     solution = answer.solution
-    task, known, operator = solution.task, solution.known, solution.task.problem.operator
-    origin = f"Solved to an estimated relative error of {answer.error:.1e}."
-    source = task.workshop.source(answer.basis, answer.amplitudes, known.parts, answer.uncertainty, origin)
-    model = run(source).Network().to(task.workshop.device)
-    proved = solution.derivation is not None and solution.derivation.status == "proved"
-    notes = [*answer.notes, *_method_notes(answer)]
-    if falls_short := answer.error > (tolerance or SHORT) and not answer.is_statistical:
-        notes.insert(0, _shortfall(answer, tolerance))
-        warnings.warn(notes[0], FallsShort, stacklevel=4)
+    source, model = _written(answer)
+    found = audit(model, answer)
+    if found.error > _DISAGREEMENT * np.hypot(answer.error, answer.noise_error):
+        source, model = _written(answer := answer.with_error(found.error))
+    elif not answer.error:  # The data set the error, and only the audit says how much of it is the solver's.
+        answer = replace(answer, error=found.error)
+    if failure := shortfall(answer, found, tolerance):
+        warnings.warn(failure, FallsShort, stacklevel=5)
+    is_proved = solution.derivation is not None and solution.derivation.status == "proved"
+    is_exact = solution.is_proved or (is_proved and solution.known.is_exact and found.residual <= EXACT_EXPANSION)
     report = Report(
-        exact=proved and known.is_exact,
-        error=float(answer.error),
-        residual=measure_residual(model, operator, task.watched),
-        explains_data=answer.explains_data and not falls_short,
-        families=count_neurons([*answer.basis.blocks, *(block for block, _ in known.parts)]),
+        exact=is_exact,
+        error=float(np.hypot(answer.error, answer.noise_error)),
+        residual=found.residual,
+        explains_data=answer.explains_data and not failure,
+        families=count_neurons([*answer.basis.blocks, *(block for block, _ in solution.known.parts)]),
         noise=answer.noise,
-        notes=tuple(notes),
+        notes=(*([failure] if failure else []), *answer.notes, *_method_notes(answer)),
+        falls_short=bool(failure),
     )
-    return Fit(operator, source, model, report, answer.params, answer.params_std, answer.samples)
+    return Fit(solution.task.problem.operator, source, model, report, answer.params, answer.params_std, answer.samples)
+
+
+def _written(answer: Answer) -> tuple[str, Any]:
+    """The standalone file, and its network."""
+    workshop, known = answer.solution.task.workshop, answer.solution.known
+    origin = f"Solved to an estimated relative error of {np.hypot(answer.error, answer.noise_error):.1e}."
+    source = workshop.source(answer.basis, answer.amplitudes, known.parts, answer.uncertainty, origin)
+    return source, run(source).Network().to(workshop.device)
 
 
 def _method_notes(answer: Answer) -> list[str]:
     if answer.solution.derivation is None:
         return ["no exact family solves this problem, so the equation is enforced at points, by collocation"]
     return list(answer.solution.known.notes)
-
-
-def _shortfall(answer: Answer, tolerance: float | None) -> str:
-    misfit, domain = answer.solution.outcome.best.misfit, answer.solution.task.problem.domain
-    wanted = f"the tolerance of {tolerance:g}" if tolerance else "a usable answer"
-    where = domain.describe(misfit.points[np.argmax(misfit.weighted)])
-    return (
-        f"the solution falls short of {wanted}: its estimated error is {answer.error:.1e}, and the misfit is largest "
-        f"near {where}. The conditions may ask more than the equation allows, or the field may be too rough there"
-    )

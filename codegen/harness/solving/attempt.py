@@ -13,7 +13,7 @@ from codegen.harness.solving.layout import Layout, Misfit
 from codegen.harness.solving.ridge import Ridge
 from codegen.harness.solving.task import Task
 
-LOOSE, _LOOSEST = 1e7, 1e100
+_LOOSEST = 1e100
 _LARGEST_NORM = 1e150
 
 
@@ -29,8 +29,8 @@ class Attempt:
     """The same without cancellation between neurons, which sets the rounding error."""
     loosest: np.ndarray
     """The field of the span that the rows hold least, scaled to a misfit of one."""
-    is_loose: bool
-    """Whether that field is as good as free."""
+    amplification: float
+    """The size of that field in natural units, where it would show as a freedom."""
     doubts: np.ndarray
     """(neurons, modes): how the amplitudes move under random misfits."""
 
@@ -62,8 +62,8 @@ def attempt(task: Task, known: Known, layout: Layout) -> Attempt:
     given = known.jets(task.watched)[:, 0]
     field, bulk = ridge.amplitudes @ inside + given, abs(ridge.amplitudes) @ abs(inside) + abs(given)
     free = loosest / cost
-    is_loose = np.linalg.norm(free @ _near_conditions(task, basis, inside) / task.scales.sizes, axis=1).mean() > LOOSE
-    return Attempt(layout, basis, ridge.amplitudes, misfit, field, bulk, free @ inside, is_loose, ridge.doubts())
+    gain = float(np.linalg.norm(free @ _near_conditions(task, basis, inside) / task.scales.sizes, axis=1).mean())
+    return Attempt(layout, basis, ridge.amplitudes, misfit, field, bulk, free @ inside, gain, ridge.doubts())
 
 
 def _near_conditions(task: Task, basis: Basis, inside: np.ndarray) -> np.ndarray:

@@ -29,9 +29,9 @@ def _advice(outcome: Outcome) -> str:
             f"{' or '.join(bare)}; add a condition there, such as `{name} = 0 {bare[0]}`"
         )
     return (
-        f"a nonzero {name} obeys the equation with every condition set to zero, so any multiple of it can be added. "
-        "Add a condition that fixes it, such as a value at a point or a second one on the boundary; at a resonance, "
-        "change the parameters"
+        f"to working precision, a nonzero {name} obeys the equation with every condition set to zero, so any multiple "
+        "of it can be added. That happens at a resonance, with too few conditions, and in diffusion backwards in time. "
+        "Change the parameters, or add a condition that fixes it, such as a value at a point"
     )
 
 

@@ -1,55 +1,77 @@
-"""The points at which a condition's data has a kink or a jump."""
+"""The points at which a condition's data has a kink, a jump or a narrow pulse."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
-import sympy
 from scipy.optimize import brentq
 from sympy import Expr
 
-from codegen.harness.problems import Condition, Piece, Problem, evaluate
+from codegen.harness.audit.points import condition_survey
+from codegen.harness.problems import Condition, Piece, Problem
+from derive.numeric.survey import Survey, switches
+from derive.numeric.values import evaluate
 
-_SCAN = np.linspace(0, 1, 2049)
 MOST_KINKS = 64
+_SCAN = 65
+_FLAT = 1e-6
+"""A part of a formula may change quickly where the whole changes by less than this share of its size."""
+
+type Profile = Callable[[np.ndarray], np.ndarray]
+"""A formula along a piece, by the piece's parameter."""
 
 
-def kinks_of(problem: Problem) -> np.ndarray:
+@dataclass(frozen=True)
+class Kinks:
+    points: np.ndarray
     """(n, coords), on the pieces of one dimension and away from their ends."""
+    reaches: np.ndarray
+    """(n, coords): from the middle of a pulse to its end. Zero for a true kink or jump."""
+
+
+def kinks_of(problem: Problem) -> Kinks:
+    none = np.empty((0, len(problem.domain.coords)))
     found = [
-        point
+        [piece.at(column).points for column in spans[abs(spans[:, 0] - 0.5) < 0.5 - 1e-9].T]
         for condition in problem.conditions
-        for switch in _switches(condition)
         for piece in condition.pieces
         if piece.line
-        for point in _crossings(switch, condition, piece)
+        for spans in _spans(condition, piece)
     ]
-    points = np.array(found).reshape(-1, len(problem.domain.coords))
+    points, ends = map(np.concatenate, zip([none, none], *found, strict=True))
     shares = (points - problem.domain.low) / problem.domain.extent
-    _, distinct = np.unique(shares.round(10), return_index=True, axis=0)
-    return points[distinct[:MOST_KINKS]]
+    distinct = np.unique(shares.round(10), return_index=True, axis=0)[1][:MOST_KINKS]
+    return Kinks(points[distinct], (ends - points)[distinct])
 
 
-def _switches(condition: Condition) -> Iterator[Expr]:
-    """Expressions that change sign where the condition changes its formula."""
-    for expression in condition.equation.parts:
-        for part in sympy.preorder_traversal(expression):
-            if not isinstance(part, sympy.Basic) or not part.free_symbols <= set(condition.variables):
-                continue
-            if isinstance(part, sympy.Abs | sympy.sign | sympy.Heaviside | sympy.atan2):
-                yield part.args[0]
-            elif isinstance(part, sympy.floor | sympy.ceiling):
-                yield sympy.sin(sympy.pi * part.args[0])
-            elif isinstance(part, sympy.Max | sympy.Min | sympy.Rel):
-                yield from (a - b for k, a in enumerate(part.args) for b in part.args[:k])
+def _spans(condition: Condition, piece: Piece) -> Iterator[np.ndarray]:
+    """The piece's parameter at the middle and at the end of some kinks: (n, 2)."""
+
+    def profile(formula: Expr) -> Profile:
+        return lambda places: evaluate(formula, condition.arguments, condition.arguments_at(piece.at(places)))
+
+    survey = condition_survey(condition, piece)
+    scan = np.unique([0, 1, *survey.samples()[0][:, 0], *survey.low[:, 0]])
+    for formula in condition.equation.parts:
+        yield from (np.tile(_crossings(profile(switch), scan), (2, 1)).T for switch in switches(formula))
+        yield np.reshape(list(_pulses(profile(formula), survey, scan)), (-1, 2))
 
 
-def _crossings(switch: Expr, condition: Condition, piece: Piece) -> np.ndarray:
-    def along(places: np.ndarray) -> np.ndarray:
-        return evaluate(switch, condition.variables, piece.at(np.atleast_1d(places)).points).real
-
-    values = along(_SCAN)
+def _crossings(switch: Profile, scan: np.ndarray) -> np.ndarray:
+    values = switch(scan).real
     (signed,) = np.nonzero(abs(values) > 0)
     (changes,) = np.nonzero(np.diff(np.sign(values[signed])))
-    brackets = zip(_SCAN[signed[changes]], _SCAN[signed[changes + 1]], strict=True)
-    places = np.array([brentq(lambda s: along(s)[0], *bracket, xtol=1e-16) for bracket in brackets])
-    return piece.at(places[abs(places - 0.5) < 0.5 - 1e-9]).points
+    brackets = zip(scan[signed[changes]], scan[signed[changes + 1]], strict=True)
+    return np.array([brentq(lambda s: switch(np.array([s]))[0].real, *bracket, xtol=1e-16) for bracket in brackets])
+
+
+def _pulses(formula: Profile, survey: Survey, scan: np.ndarray) -> Iterator[tuple[float, float]]:
+    """Each smooth narrow feature. Its middle is the mean place of the formula's change there."""
+    rough = survey.low[~survey.is_smooth, 0]
+    for low, high in survey.narrowest():
+        if 0 < low < high < 1 and not ((low <= rough) & (rough < high)).any():
+            places = np.linspace(max(2 * low - high, 0), min(2 * high - low, 1), _SCAN)
+            changes = abs(np.diff(formula(places)))
+            if np.inf > changes.sum() > _FLAT * np.nanmax(abs(formula(scan[1:-1]))):
+                middle = float(np.average(places[1:] + places[:-1], weights=changes) / 2)
+                yield middle, middle + max(high - middle, middle - low)

@@ -8,6 +8,8 @@ import numpy as np
 from codegen.harness.problems.mesh import Focus
 from codegen.harness.solving.layers import Layer
 
+MAX_WIDTH = 2600
+
 
 @dataclass(frozen=True)
 class Layout:

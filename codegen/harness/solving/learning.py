@@ -15,10 +15,10 @@ from codegen.harness.fitting.trial import Task
 from codegen.harness.learning.search import scan
 from codegen.harness.learning.wanted import read_wanted
 from codegen.harness.problems import Problem
+from codegen.harness.problems.scales import Scales
 from codegen.harness.solving.answer import Answer
 from codegen.harness.solving.measured import answer_with
 from codegen.harness.solving.race import ROUNDING
-from codegen.harness.solving.scales import Scales
 from codegen.harness.solving.solution import solution_of
 from derive.driver import activations
 from derive.errors import Error
@@ -63,10 +63,9 @@ def learnt(problem: Problem, observations: Observations, seed: int, device: Any)
     size = np.linalg.norm(np.concatenate([rows.weights * rows.values for rows in observations.rows]))
     return replace(
         answer,
-        error=float(np.hypot(answer.error, np.sqrt(variance * len(values)) / size)),
+        noise_error=float(np.hypot(answer.noise_error, np.sqrt(variance * len(values)) / size)),
         params=dict(zip(problem.learn, values.tolist(), strict=True)),
         params_std=dict(zip(problem.learn, std.tolist(), strict=True)),
-        is_statistical=True,
     )
 
 

@@ -39,7 +39,7 @@ class _Regression:
 
 def answer_with(solution: Solution, observations: Observations) -> tuple[Answer, np.ndarray]:
     """The answer, and its weighted misses of the data."""
-    answer = answer_of(solution) if solution.outcome.is_unique else regress(solution, observations)
+    answer = answer_of(solution) if solution.is_unique else regress(solution, observations)
     fitted = [matrix @ answer.amplitudes - values for matrix, values in _chunks(solution, answer.basis, observations)]
     misses = np.concatenate(fitted)
     levels = {
@@ -65,7 +65,8 @@ def regress(solution: Solution, observations: Observations) -> Answer:
     spread = np.linalg.norm(uncertainty.T @ inside) + best.misfit.norm * task.scales.sizes.max() * len(inside) ** 0.5
     notes = ("the conditions leave the field free, so the data fill it in",) if task.places else ()
     error = float(spread / np.hypot(spread, np.linalg.norm(field))) if spread else 0.0
-    return Answer(solution, best.basis, best.amplitudes, uncertainty, error, notes=notes, is_statistical=True)
+    misfit, gain = best.misfit, float(task.scales.sizes.max())
+    return Answer(solution, best.basis, best.amplitudes, uncertainty, 0.0, misfit, gain, notes=notes, noise_error=error)
 
 
 def _candidates(

@@ -9,12 +9,12 @@ import numpy as np
 
 from codegen.harness.solving.attempt import Attempt, attempt
 from codegen.harness.solving.known import Known
-from codegen.harness.solving.layout import Layout, Strategy, next_layout
-from codegen.harness.solving.outcome import Outcome, looseness_of
+from codegen.harness.solving.layout import MAX_WIDTH, Layout, Strategy, next_layout
+from codegen.harness.solving.outcome import AGREEMENT, Outcome, looseness_of
 from codegen.harness.solving.task import Task
 
 ROUNDING = 1e-13
-MAX_WIDTH, _WIDE = 2600, 400
+_WIDE = 400
 _SPECIAL_COST = 12
 """Of a special function, beside an exponential."""
 _COMPLEX_COST = 3
@@ -24,6 +24,9 @@ _PATIENCE = 1e7
 """The goal rises with the work done, since the last digits cost most. After this much, ten will do."""
 _GOOD, _CONVERGING = 1e-10, 3e-2
 _OUTCLASSED, _RAPID = 1e3, 30
+_LARGE_GAIN = 1e3
+_IDLE_STEPS = 3
+"""A strategy that has not grown in so many steps has nothing more to offer, and its cheap steps would never end."""
 _LEAD = 0.2
 """A strategy whose misfit is smaller by a factor f may be wider by f to this power."""
 
@@ -36,6 +39,9 @@ class _Runner:
     @cached_property
     def layout(self) -> Layout | None:
         """The next one to try. It is made on demand, since most races end before most strategies start."""
+        widths = [attempt.layout.width for attempt in self.attempts]
+        if len(widths) > _IDLE_STEPS and max(widths[-_IDLE_STEPS:]) <= max(widths[:-_IDLE_STEPS]):
+            return None
         return next_layout(self.strategy, self.attempts[-1].misfit if self.attempts else None)
 
     @property
@@ -91,7 +97,8 @@ def _next_runner(runners: list[_Runner], outcome: Outcome, goal: float) -> _Runn
     if not outcome.attempts:
         return next((runner for runner in runners if runner.layout), None)
     if not outcome.is_unique:
-        return None
+        suspects = (runner for runner in runners if runner.attempts and runner.layout and not outcome.is_free)
+        return max(suspects, key=lambda runner: runner.attempts[-1].amplification, default=None)
     if len(runners) > 1 and not runners[1].attempts and _has_finite(outcome.attempts[0]) and runners[1].layout:
         return runners[1]
     leader = min(runners, key=lambda runner: min(runner.misfits, default=math.inf))
@@ -121,6 +128,6 @@ def _is_hopeless(runner: _Runner, outcome: Outcome) -> bool:
 
 
 def _has_settled(runner: _Runner, task: Task) -> bool:
-    """Whether a wider basis no longer finds much looser fields."""
+    """Whether a wider basis no longer finds much looser fields. A large gain must have stopped growing altogether."""
     gains = [looseness_of(task, attempt) for attempt in runner.attempts]
-    return len(gains) > 1 and gains[-1] < 3 * max(gains[:-1])
+    return len(gains) > 1 and gains[-1] < (3 if gains[-1] < _LARGE_GAIN else AGREEMENT) * max(gains[:-1])

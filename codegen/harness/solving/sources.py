@@ -42,8 +42,7 @@ def expansion(task: Task, earlier: Known | None) -> Known:
 
 def _source_size(task: Task) -> float:
     """In units of the field."""
-    nodes = task.problem.domain.interior.sample(len(task.watched), np.random.default_rng(task.seed))
-    rows = map(task.in_natural_units, task.problem.interior_rows(nodes))
+    rows = map(task.in_natural_units, task.problem.interior_rows(task.features_inside.nodes))
     return float(np.linalg.norm([part.weights * part.values for part in rows])) or 1.0
 
 

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from codegen.harness.audit.points import CheckPoints, inside, on_condition
 from codegen.harness.basis import Workshop
 from codegen.harness.problems import Condition, Domain, Mesh, Nodes, Piece, Problem
+from codegen.harness.problems.limits import check_size
 from codegen.harness.problems.mesh import Focus
+from codegen.harness.problems.scales import Scales
 from codegen.harness.rows import Rows
-from codegen.harness.solving.kinks import kinks_of
+from codegen.harness.solving.kinks import Kinks, kinks_of
 from codegen.harness.solving.layout import Layout
-from codegen.harness.solving.scales import Scales
 from derive.syntax import read_number
 
 _WATCHED_POINTS = 200
@@ -24,6 +26,7 @@ _SHARE_OF_A_PIECE = 0.6
 _FRESH_SHARE = 0.77
 _BALANCING_STEPS = 6
 _GRID_DIMENSIONS = 3
+_MOST_ON_FEATURES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +50,7 @@ class Task:
     def on(cls, workshop: Workshop, seed: int) -> Task:
         """The equation alone, on the box of a workshop's points and with the values of its parameters."""
         operator = workshop.operator.with_values({name: read_number(v) for name, v in workshop.values.items()})
-        low, high = workshop.points.min(axis=0), workshop.points.max(axis=0)
-        margin = np.where(high > low, 0, (high - low).max() / 2 or 1)
-        domain = Domain(operator.coords, tuple(zip(low - margin, high + margin, strict=True)))
-        return cls(Problem(operator, domain, ()), seed, workshop)
+        return cls(Problem(operator, Domain.around(operator.coords, workshop.points), ()), seed, workshop)
 
     @cached_property
     def watched(self) -> np.ndarray:
@@ -62,7 +62,7 @@ class Task:
         return Scales.of(self.problem.operator, self.watched, self.problem.domain.extent)
 
     @cached_property
-    def kinks(self) -> np.ndarray:
+    def kinks(self) -> Kinks:
         return kinks_of(self.problem)
 
     @cached_property
@@ -85,15 +85,36 @@ class Task:
         """Of the conditions' right sides, in units of the field."""
         return float(np.linalg.norm([np.linalg.norm(part.weights * part.values) for part in self.rows(Layout(()))]))
 
+    def check_sizes(self) -> None:
+        """Refuse conditions and sources whose field double precision could not hold."""
+        places = zip(self.places, self._features_on_places, strict=True)
+        rows = [condition.rows(features.nodes) for (condition, _), features in places]
+        rows += [] if self.problem.operator.is_homogeneous else self.problem.interior_rows(self.features_inside.nodes)
+        sizes = (float(abs(part.values).max()) / self.scales.of_rows(part) for part in rows if len(part))
+        check_size(max(sizes, default=0), "the field that the conditions and the sources call for")
+
     def rows(self, layout: Layout, fresh: bool = False) -> list[Rows]:
-        """In natural units, and each piece as a mean square. Fresh rows lie between the others."""
+        """In natural units, each piece as a mean square. Fresh rows lie between the others, and on narrow features."""
         generator = np.random.default_rng([self.seed, layout.width, fresh])
         mesh = self._mesh(layout, fresh)
-        rows = [self._condition_rows(c, _nodes(piece, mesh, generator), mesh.foci) for c, piece in self.places]
+
+        def nodes(piece: Piece, features: CheckPoints) -> Nodes:
+            return Nodes.joined([_nodes(piece, mesh, generator), *([features.narrow] if fresh else [])])
+
+        places = zip(self.places, self._features_on_places, strict=True)
+        rows = [self._condition_rows(c, nodes(piece, features), mesh.foci) for (c, piece), features in places]
         if layout.collocates:
-            inside = _nodes(self.problem.domain.interior, mesh, generator)
-            rows += [self.in_natural_units(equation) for equation in self.problem.interior_rows(inside)]
+            equations = self.problem.interior_rows(nodes(self.problem.domain.interior, self.features_inside))
+            rows += map(self.in_natural_units, equations)
         return rows
+
+    @cached_property
+    def features_inside(self) -> CheckPoints:
+        return inside(self.problem.operator, self.problem.domain, _MOST_ON_FEATURES, seed=1)
+
+    @cached_property
+    def _features_on_places(self) -> list[CheckPoints]:
+        return [on_condition(condition, piece, _MOST_ON_FEATURES, seed=1) for condition, piece in self.places]
 
     def _condition_rows(self, condition: Condition, nodes: Nodes, foci: Sequence[Focus]) -> Rows:
         rows = self.in_natural_units(condition.rows(nodes))
@@ -128,7 +149,7 @@ class Task:
     def _mesh(self, layout: Layout, fresh: bool) -> Mesh:
         domain, counts = self.problem.domain, self._counts(layout)
         known = [focus.point for focus in layout.foci]
-        foci = [*layout.foci, *(Focus(p, 0.1, 6) for p in self.kinks if not any((p == q).all() for q in known))]
+        foci = [*layout.foci, *(Focus(p, 0.1, 6) for p in self.kinks.points if not any((p == q).all() for q in known))]
         if fresh:
             foci = [Focus(focus.point, focus.nearest / 3, math.floor(_FRESH_SHARE * focus.order)) for focus in foci]
         least = max(3, round(counts.min() / 12)) - (1 if fresh else 0)

@@ -1,7 +1,7 @@
-"""Ridges that crowd onto the characteristics along which a kink or a jump travels, reflections included."""
+"""Ridges that crowd onto the characteristics along which a kink, a jump or a pulse travels, reflections included."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -15,6 +15,7 @@ from codegen.harness.solving.task import Task
 from derive.family import Family
 
 MOST_FRONTS = 40
+_ACROSS_A_PULSE = 8
 _SAME = 1e-9
 
 
@@ -44,12 +45,19 @@ def fronts(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> 
         return
     half = domain.extent / 2
     centre = domain.low + half
-    starts = [domain.corners[domain.corners[:, -1] == domain.low[-1]], task.kinks]
-    hits, lines = _traced(ridges, (np.concatenate(starts) - centre) / half)
+    corners = domain.corners[domain.corners[:, -1] == domain.low[-1]]
+    starts = (np.concatenate([corners, task.kinks.points]) - centre) / half
+    hits, lines = _traced(ridges, starts, np.concatenate([0 * corners, task.kinks.reaches]) / half)
     for level in count() if len(hits) <= MOST_FRONTS else ():
-        nearest = 0.1 ** (1.5 + level)
-        layers = [some.layer(*_graded(places, nearest, level)) for some, places in zip(ridges, lines, strict=True)]
-        foci = tuple(Focus(centre + half * point, nearest / 4, 6 + level) for point in hits)
+        nearest, across = 0.1 ** (1.5 + level), round(_ACROSS_A_PULSE * 1.5**level)
+        graded = (_graded(fronts, nearest, across, level) for fronts in lines)
+        layers = [some.layer(*places) for some, places in zip(ridges, graded, strict=True)]
+        foci = tuple(
+            Focus(centre + half * point, abs(reach).max() / 2, 2 * across)
+            if reach.any()
+            else Focus(centre + half * point, nearest / 4, 6 + level)
+            for point, reach in hits
+        )
         yield Layout((*fixed, *layers), (20 + 10 * level) / half, foci)
 
 
@@ -60,32 +68,44 @@ def _ridges(task: Task, family: Family) -> _Ridges:
     return _Ridges(family, np.array(slope) * task.problem.domain.extent / 2)
 
 
-def _traced(ridges: Sequence[_Ridges], starts: np.ndarray) -> tuple[np.ndarray, list[list[float]]]:
-    """Where the fronts meet the sides of the square [-1, 1]², and each family's fronts by their normal . x."""
-    hits = list(starts)
-    lines: list[list[float]] = [[] for _ in ridges]
-    for point in hits:
+def _traced(
+    ridges: Sequence[_Ridges], starts: np.ndarray, reaches: np.ndarray
+) -> tuple[list[tuple[np.ndarray, np.ndarray]], list[dict[float, float]]]:
+    """Where the fronts meet the sides of the square [-1, 1]², and each family's fronts by their normal . x.
+
+    Each comes with the reach of the pulse that it carries, which is zero for a kink.
+    """
+    hits = list(zip(starts, reaches, strict=True))
+    lines: list[dict[float, float]] = [{} for _ in ridges]
+    for point, reach in hits:
         for some, places in zip(ridges, lines, strict=True):
             place = float(some.normal @ point)
             if len(hits) > MOST_FRONTS or abs(place) > 1 - _SAME or any(abs(place - p) < _SAME for p in places):
                 continue
-            places.append(place)
+            places[place] = abs(some.normal @ reach)
             for side in (-1, 1):  # Only the sides along the last coordinate reflect; at its end a front just leaves.
                 end = np.array([side, (place - some.normal[0] * side) / some.normal[1]])
-                if abs(end[1]) <= 1 + _SAME and all(abs(end - hit).max() > _SAME for hit in hits):
-                    hits.append(end)
-    return np.array(hits), lines
+                if abs(end[1]) <= 1 + _SAME and all(abs(end - hit).max() > _SAME for hit, _ in hits):
+                    hits.append((end, np.array([0, places[place] / some.normal[1]])))
+    return hits, lines
 
 
-def _graded(fronts: Sequence[float], nearest: float, level: int) -> tuple[np.ndarray, np.ndarray]:
+def _graded(fronts: Mapping[float, float], nearest: float, across: int, level: int) -> tuple[np.ndarray, np.ndarray]:
     """Places and widths: even ones for the smooth part, and ever narrower ones on both sides of each front.
 
-    Ridges that overlap more give more digits, and then need closer steps.
+    A pulse has `across` even ones on each side of its middle. Ridges that overlap more give more digits, and then need
+    closer steps.
     """
     overlap, step = 1.2 + 0.3 * level, 0.6 / (1 + 0.25 * level)
     spacing = step / 6
-    even = np.arange(-1 - 3 * spacing, 1 + 3.5 * spacing, spacing)
-    distances = np.exp(np.arange(math.log(nearest), math.log(0.5), step))
-    offsets, sizes = np.r_[-distances, 0, distances], overlap * step * np.r_[distances, nearest, distances]
-    places = np.r_[even, np.add.outer(np.array(fronts), offsets).ravel()]
-    return places, np.r_[np.full(len(even), overlap * spacing), np.tile(sizes, len(fronts))]
+    places = [np.arange(-1 - 3 * spacing, 1 + 3.5 * spacing, spacing)]
+    spacings = [np.full(len(places[0]), spacing)]
+    for front, reach in fronts.items():
+        first = reach / across / step or nearest
+        distances = np.exp(np.arange(math.log(first), math.log(0.5), step))
+        core = np.linspace(0, reach, across, endpoint=False)[1:] if reach else np.empty(0)
+        offsets = np.r_[core, distances + (reach and reach - first)]
+        gaps = step * np.r_[np.full(len(core), first), distances]
+        places.append(front + np.r_[-offsets, 0, offsets])
+        spacings.append(np.r_[gaps, step * first, gaps])
+    return np.concatenate(places), overlap * np.concatenate(spacings)

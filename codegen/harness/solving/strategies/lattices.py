@@ -9,7 +9,7 @@ from sympy import Symbol
 
 from codegen.harness.problems.mesh import Focus
 from codegen.harness.solving.layers import Layer
-from codegen.harness.solving.layout import Layout, Strategy
+from codegen.harness.solving.layout import MAX_WIDTH, Layout, Strategy
 from codegen.harness.solving.strategies.frames import Frame
 from codegen.harness.solving.task import Task
 from derive.family import Family
@@ -21,7 +21,7 @@ NODES_PER_RADIAN = 0.8
 
 def widths(task: Task) -> Iterator[int]:
     width = 24.0 * len(task.spans) * len(task.scales.sizes)
-    while True:
+    while width < GROWTH * MAX_WIDTH:
         yield round(width)
         width *= GROWTH
 

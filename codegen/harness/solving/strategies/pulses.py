@@ -28,7 +28,7 @@ def pulses(task: Task, families: Sequence[Family], waves: Sequence[Family], fixe
     assert causal is not None
     frame = Frame(families[0], task.problem.operator.variables, domain)
     time, space, direction = causal.axis, 1 - causal.axis, float(causal.direction)
-    points = np.concatenate([domain.corners, task.kinks])
+    points = np.concatenate([domain.corners, task.kinks.points])
     images = frame.charted(points)
     early = direction * images[:, time] <= (direction * images[:, time]).min() + 1e-9 * frame.extent[time]
     start, low, high = images[early][0, time], images[:, space].min(), images[:, space].max()

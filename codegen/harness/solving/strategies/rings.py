@@ -90,7 +90,7 @@ def rings(task: Task, families: Sequence[Family], fixed: tuple[Layer, ...]) -> S
     domain = task.problem.domain
     frame = Frame(families[0], task.problem.operator.variables, domain)
     sides = [_Side(face, *frame.surface(face.at(_TRACE))) for face in domain.faces]
-    tips = [tip for point in (*domain.corners, *task.kinks) if (tip := _tip(point, sides, frame))]
+    tips = [tip for point in (*domain.corners, *task.kinks.points) if (tip := _tip(point, sides, frame))]
     outline = np.concatenate([side.trace for side in sides])
     boundary, size = KDTree(outline), np.ptp(outline, axis=0)
     wavelength = math.tau * np.max(size / (2 * task.spans))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codegen.harness.problems import evaluate
 from codegen.harness.rows import Rows
+from derive.numeric.values import evaluate
 from derive.operator import Operator, Term
 
 
@@ -27,9 +27,9 @@ class Scales:
 
     def of_rows(self, rows: Rows) -> float:
         """The size of the rows' left side for a field of unit size."""
-        terms = rows.probes[0].terms.items()
-        total = sum(abs(c) * self.sizes[k] / np.prod(self.lengths**orders) for (k, orders), c in terms)
-        return float(np.mean(total)) or 1.0
+        return (
+            float(np.average(rows.scale(self.sizes, self.lengths), weights=rows.weights**2 * np.ones(len(rows)))) or 1.0
+        )
 
 
 def _strength(term: Term, operator: Operator, points: np.ndarray) -> float:

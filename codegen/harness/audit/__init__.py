@@ -1,0 +1,1 @@
+"""Checks of a finished model, by autograd, at points that its formulas choose and that the solver never saw."""
