@@ -26,7 +26,7 @@ class ExactPrior(FieldPrior):
     def __init__(self, problem: Problem) -> None:
         operator, domain, generator = problem.operator, problem.domain, np.random.default_rng(0)
         try:
-            derivation = activations(operator, domain=dict(zip(operator.coords, domain.box, strict=True)))
+            derivation = activations(operator, domain=domain.table(operator))
         except NoFamily:
             raise Error("no rule gives solutions of this equation") from None
         particular = particular_solution(operator, [sympy.Rational(f"{(a + b) / 2:.12g}") for a, b in domain.box])

@@ -70,4 +70,4 @@ def test_an_altered_proof_is_not(arguments, edit, save):
 def test_other_files_are_refused(content, tmp_path, capsys):
     (path := tmp_path / "proof.json").write_bytes(content)
     assert main(["verify", "--proof", str(path)]) == 2
-    assert "--json" in capsys.readouterr().err
+    assert ("not a text file" if b"\x00" in content else "--json") in capsys.readouterr().err

@@ -10,6 +10,7 @@ from sympy import Abs, I, Rational, atan, besselj, bessely, cos, exp, log, sin, 
 
 import codegen
 import derive
+from codegen import harness
 from derive.operator import symbol
 from derive.priors import Normal, Position, Weight
 from derive.rules.proposal import Proposal
@@ -154,3 +155,16 @@ def test_a_network_keeps_a_pole_where_it_was_proved_to_be():
     points = torch.tensor([[1.5, 1.5], [1.0, 2.0], [2.0, 2.0]], dtype=torch.float64)
     ratios = network(points)[:, 0] / points.square().sum(1).log()
     assert torch.allclose(ratios, ratios[0])
+
+
+def test_solve_keeps_exact_neurons_whose_pole_is_in_a_hole():
+    """The equation is Laplace's for r^2 u, with r measured from the hole's centre."""
+    square = "((x - 0.5)^2 + (y - 0.5)^2)"
+    problem = {
+        "equation": f"{square} (u_xx + u_yy) + 4 (x - 0.5) u_x + 4 (y - 0.5) u_y + 4 u = 0",
+        "domain": CORNER | {"holes": [{"ball": {"centre": [0.5, 0.5], "radius": 0.2}}]},
+        "conditions": [f"u = x/{square} on boundary"],
+    }
+    fit = harness.solve(problem)
+    assert fit.report.exact
+    assert fit.predict([[0.1, 0.2]]).item() == pytest.approx(0.4, rel=1e-9)

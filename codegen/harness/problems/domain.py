@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from codegen.harness.problems.mesh import Mesh, Nodes
 from codegen.harness.problems.piece import Piece
 from codegen.harness.problems.section import Section
 from derive.box import Box
+from derive.operator import Operator
 
 TIME = "t"
 
@@ -22,6 +24,14 @@ class Domain:
     coords: tuple[str, ...]
     box: Box
     section: Section | None = None
+    shapes: Mapping[str, Any] | None = field(default=None, compare=False)
+    """The table that it was read from, if it is more than a box."""
+
+    def table(self, operator: Operator) -> Mapping[str, Any]:
+        """For `activations`. Only variable coefficients can give neurons a pole that a hole keeps out."""
+        if self.shapes is None or operator.has_constant_coefficients:
+            return dict(zip(self.coords, self.box, strict=True))
+        return self.shapes
 
     @classmethod
     def around(cls, coords: tuple[str, ...], points: np.ndarray) -> Domain:

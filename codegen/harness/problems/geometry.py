@@ -36,7 +36,7 @@ def read_domain(table: Mapping[str, Any], coords: Sequence[str], params: Mapping
         return Domain(tuple(coords), box)
     section = Section(axes, outline, holes)
     _check_holes(section)
-    return Domain(tuple(coords), box, section)
+    return Domain(tuple(coords), box, section, {**table, **_spelt(outline)})
 
 
 def read_outline(table: Mapping[str, Any], params: Mapping[str, Any]) -> Shape | None:

@@ -94,7 +94,7 @@ def _starts_from_data(problem: Problem, observations: Observations, seed: int, m
     if all(problem.learn[name] is not None for name in names):
         return
     with suppress(Error):
-        derivation = activations(operator, domain=dict(zip(domain.coords, domain.box, strict=True)))
+        derivation = activations(operator, domain=domain.table(operator))
         task = Task(Workshop(operator, observations.points), Forcing(derivation, seed), seed)
         shuffled = observations.take(observations.order(np.random.default_rng(seed)))
         found = scan(task, derivation, read_wanted(operator, names), shuffled, lambda doing, done: None)

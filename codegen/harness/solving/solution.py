@@ -76,7 +76,7 @@ def solution_of(problem: Problem, seed: int, device: Any = None, goal: float = R
 def _with_families(task: Task, goal: float) -> Solution | None:
     operator, domain = task.problem.operator, task.problem.domain
     try:
-        derivation = activations(operator, domain=dict(zip(domain.coords, domain.box, strict=True)))
+        derivation = activations(operator, domain=domain.table(operator))
     except NoFamily:
         return None
     known = answer_sources(task)
