@@ -6,7 +6,8 @@ Its only outcome is a refusal. A choice between two methods is never made by the
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from traceback import walk_stack
 from types import CodeType, FrameType, TracebackType
 
@@ -19,8 +20,8 @@ TIME_LIMIT = 60.0
 _RETRY_SECONDS = 0.02
 _EVENTS = sys.monitoring.events.PY_START, sys.monitoring.events.JUMP
 """Calls and loops: no Python code runs for long without one."""
-_DELICATE = frozenset({"_find_and_load", "__enter__", "__exit__", "__del__"})
-"""An import, or the setting up or clearing away of something, is left broken by an exception from outside."""
+_DELICATE = frozenset({"_find_and_load", "_import", "__enter__", "__exit__", "__del__"})
+"""An exception from outside breaks an import, also one of `lambdify`'s, and any setting up or clearing away."""
 
 
 class OutOfTime(Error):
@@ -76,6 +77,17 @@ class time_limit:  # noqa: N801
         self._due = time.monotonic() + left
         if left <= 0 and not self._ended.is_set() and _delicate_frames(frame) <= self._around:
             raise _Interrupt(self)
+
+
+@contextmanager
+def unless_refused() -> Iterator[None]:
+    """Suppress an `Error` from an attempt that has an alternative. The clock must not choose that, so it refuses."""
+    try:
+        yield
+    except OutOfTime:
+        raise
+    except Error:
+        pass
 
 
 class _Alarms:

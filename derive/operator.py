@@ -8,6 +8,7 @@ from itertools import chain, count
 import sympy
 from sympy import Expr, Symbol
 
+from derive.precision import own_precision
 lazy from derive.syntax.printing import operator_text
 
 type Orders = tuple[int, ...]
@@ -189,6 +190,7 @@ class Operator:
         names = chain([stem], (f"{stem}{k}" for k in count()))
         return Symbol(next(name for name in names if name not in taken), **(assumptions or {"real": True}))
 
+    @own_precision()
     def __str__(self) -> str:
 
         return operator_text(self)

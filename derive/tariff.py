@@ -37,8 +37,8 @@ _TRIAL = 3000
 _OURS = str(Path(__file__).parent)
 _CACHES = {sympy.Add.__new__.__code__.co_qualname, "_ask", "ComplexRootOf._get_reals", "ComplexRootOf._get_complexes"}
 """The wrapper that `cacheit` puts on any function, and the caches of assumptions and of isolated roots."""
-_RANDOM = {"dup_zz_zassenhaus", "dmp_zz_wang"}
-"""These are priced as a whole."""
+_RANDOM = {"dup_zz_zassenhaus", "dmp_zz_wang", "dmp_trial_division"}
+"""The first two are priced as a whole. The last takes their factors in a random order."""
 _UNCOUNTED = frozenset({*_CACHES, *_RANDOM, "_find_and_load"})
 
 
@@ -158,8 +158,8 @@ class Tariff:
 
 def _is_counted(caller: FrameType | None) -> bool:
     """Looks back as far as the nearest function of ours."""
-    while caller and not caller.f_code.co_filename.startswith(_OURS):
-        if caller.f_code.co_qualname in _UNCOUNTED:
-            return False
+    while caller and (code := caller.f_code).co_qualname not in _UNCOUNTED:
+        if code.co_filename.startswith(_OURS) and code.co_name != "<module>":
+            return True
         caller = caller.f_back
-    return True
+    return caller is None

@@ -17,6 +17,7 @@ from codegen.diagnostics.refinement import Unresolved
 from codegen.harness import solve
 from codegen.harness.linear import relative_size
 from codegen.harness.problems import Problem
+from derive.deadline import unless_refused
 from derive.errors import Error
 
 _PROBES = 1000
@@ -93,10 +94,10 @@ def ranked(
 
 
 def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # A solution that falls short is not used.
-            fit = solve(problem, tolerance=problem.tolerance or _WANTED_ERROR)
-    except Error:
+    fit = None
+    with unless_refused(), warnings.catch_warnings(action="ignore"):  # A solution that falls short is not used.
+        fit = solve(problem, tolerance=problem.tolerance or _WANTED_ERROR)
+    if fit is None:
         return None
     values = fit.predict(points)
     return values if fit.report.error < _TRUSTED and values.any() else None

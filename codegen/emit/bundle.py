@@ -28,8 +28,10 @@ _COMMON: dict[str, Import] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class _Definition:
+    """Compared by value, since two threads may each read a module before either has cached it."""
+
     text: str
     uses: tuple[str, ...]
     imports: frozenset[Import]

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.box import Box
+from derive.compiling import lambdified
 from derive.kernels.functions import Switch
 from derive.kernels.parts import KernelParts
 from derive.operator import Orders
@@ -42,7 +43,7 @@ def _unit(orders: Orders, box: Box) -> float:
 def _in_mpmath(expression: Expr, variables: tuple[Symbol, ...]) -> Callable[..., mpmath.mpf]:
     modules = [{"Switch": lambda z: int(z >= 0), "Matern": _matern}, "mpmath"]
     anonymous = {variable: Symbol(f"_{k}", real=True) for k, variable in enumerate(variables)}
-    return sympy.lambdify(list(anonymous.values()), expression.xreplace(anonymous), modules, docstring_limit=0)
+    return lambdified(list(anonymous.values()), expression.xreplace(anonymous), modules)
 
 
 def _matern(order: mpmath.mpf, square: mpmath.mpf) -> mpmath.mpf:

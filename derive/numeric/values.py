@@ -7,6 +7,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
+from derive.compiling import lambdified
 from derive.errors import Error
 
 _LARGEST_INTEGER = 2**62
@@ -38,4 +39,4 @@ def _compiled(expression: Expr, variables: tuple[Symbol, ...]) -> Callable[..., 
     # Users' names never reach the compiled text.
     anonymous = {variable: Symbol(f"_{k}", real=True) for k, variable in enumerate(variables)}
     body = expression.xreplace(huge | anonymous)
-    return sympy.lambdify(list(anonymous.values()), body, ["scipy", "numpy"], docstring_limit=0)
+    return lambdified(list(anonymous.values()), body, ["scipy", "numpy"])

@@ -4,13 +4,13 @@ SymPy's `diff` drops the jump of a `Piecewise`, and gives products such as H δ,
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import combinations
 
 import sympy
 from sympy import Basic, DiracDelta, Expr, Heaviside, Symbol
 from sympy.core.relational import Relational
 
+from derive.budget import remembered
 from derive.syntax.places import Mistake
 
 _STAIRS = (sympy.floor, sympy.ceiling, sympy.Mod)
@@ -65,7 +65,7 @@ def _surfaces(switch: Basic) -> Iterator[Expr]:
             yield from (factor for factor, power in _factors(level)[1] if power < 0 and factor.is_real)
 
 
-@lru_cache(maxsize=256)
+@remembered
 def _factors(level: Expr) -> tuple[Expr, tuple[tuple[Expr, int], ...]]:
     """A number and powers of irreducible factors, whose product has the sign of `level`.
 

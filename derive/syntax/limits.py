@@ -21,5 +21,8 @@ INDEX = 200
 TERMS = 2000
 """Different derivatives in one equation."""
 
-SECONDS = 5
-"""Processor time for carrying out the derivatives in one text."""
+STEPS = 800_000
+"""Counted work for carrying out the derivatives in one text, which is a few seconds of SymPy."""
+
+SECONDS = 10
+"""The outer limit on reading one text, for constants such as floor(exp(exp(13))), whose work nothing counts."""

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from mpmath.libmp import NoConvergence
 
+from derive.budget import OverBudget, budget
 from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
 from derive.syntax import limits
@@ -44,12 +45,12 @@ def pointing_into(text: str) -> Iterator[None]:
 
 @contextmanager
 def reading(text: str) -> Iterator[None]:
-    """As `pointing_into`, within the time limit."""
+    """As `pointing_into`, within the limits on work."""
     with pointing_into(text):
         try:
-            with time_limit(limits.SECONDS):
+            with time_limit(limits.SECONDS), budget(limits.STEPS):
                 yield
-        except OutOfTime, RecursionError, OverflowError, NoConvergence:
+        except OverBudget, OutOfTime, RecursionError, OverflowError, NoConvergence:
             raise Mistake("`{}` is too large to work out; lower its powers and orders, or simplify it") from None
 
 

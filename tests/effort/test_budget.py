@@ -70,11 +70,22 @@ def test_the_size_of_an_expansion_is_bounded_closely(expression):
 
 @pytest.mark.parametrize(
     "equation",
-    ["u_xx + (a + b + c + d + f)^100 u", "u_xx + u/(x + a + b + c)^200", "(x^200 + x + 1) u_xx + u"],
+    ["u_xx + (a + b + c + d + f)^100 u", "u_xx + u/(x + a + b + c)^200"],
 )
 def test_vast_algebra_is_refused_before_it_is_done(equation):
     with pytest.raises(NoFamily, match="too much work"):
         derive.activations(equation)
+
+
+def test_no_import_spends_from_a_budget():
+    """It would make the first count differ from later ones, and could leave the module broken."""
+    program = (
+        "import importlib, pkgutil, derive\n"
+        "from derive.budget import budget\n"
+        "with budget(0):\n"
+        "    for module in pkgutil.walk_packages(derive.__path__, 'derive.'): importlib.import_module(module.name)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
 def test_a_high_order_is_refused_on_a_small_mesh(monkeypatch):

@@ -1,7 +1,6 @@
 """`fit`: from an equation and measurements to a trained, standalone model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +27,7 @@ from codegen.harness.solving.api import fit_by_collocation
 from codegen.harness.threads import one_thread
 from derive import Derivation, Error, Operator, activations, parse
 from derive.box import Box
+from derive.deadline import unless_refused
 from derive.driver import NoFamily
 from derive.rules.variable.hull import reaching_singular_points
 
@@ -133,6 +133,6 @@ def _derivations(operator: Operator, points: np.ndarray) -> list[Derivation]:
     box: Box = tuple(zip(points.min(0).tolist(), points.max(0).tolist(), strict=True))
     derivations = []
     if not operator.has_constant_coefficients and (reaching := reaching_singular_points(operator, box)) != box:
-        with suppress(Error):
+        with unless_refused():
             derivations.append(activations(operator, domain=dict(zip(operator.coords, reaching, strict=True))))
     return [*derivations, activations(operator, domain=dict(zip(operator.coords, box, strict=True)))]

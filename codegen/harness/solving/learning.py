@@ -1,7 +1,6 @@
 """Unknown parameters: those for which the problem's solution comes closest to the data."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,8 +19,8 @@ from codegen.harness.solving.answer import Answer
 from codegen.harness.solving.measured import answer_with
 from codegen.harness.solving.race import ROUNDING
 from codegen.harness.solving.solution import solution_of
+from derive.deadline import unless_refused
 from derive.driver import activations
-from derive.errors import Error
 from derive.syntax import read_number
 
 _DECADES = np.arange(-20, 20.1, 0.5)
@@ -39,10 +38,9 @@ def learnt(problem: Problem, observations: Observations, seed: int, device: Any)
         return answer_with(solution_of(_at(problem, values), seed, device, goal), observations)
 
     def misses(values: np.ndarray, goal: float) -> np.ndarray:
-        try:
+        with unless_refused():  # These values may be far from the right ones, and have no solution.
             return np.ascontiguousarray(answered(values, goal)[1], complex).view(float)
-        except Error:  # No solution for these values, which may be far from the right ones.
-            return np.full(2 * observations.size, 1e6)
+        return np.full(2 * observations.size, 1e6)
 
     starts = [_start(problem, misses), *_starts_from_data(problem, observations, seed, misses)]
     start = min(starts, key=lambda values: float(np.linalg.norm(misses(values, _SCAN_GOAL))))
@@ -93,7 +91,7 @@ def _starts_from_data(problem: Problem, observations: Observations, seed: int, m
     names = [parameter.name for parameter in operator.parameters]
     if all(problem.learn[name] is not None for name in names):
         return
-    with suppress(Error):
+    with unless_refused():
         derivation = activations(operator, domain=domain.table(operator))
         task = Task(Workshop(operator, observations.points), Forcing(derivation, seed), seed)
         shuffled = observations.take(observations.order(np.random.default_rng(seed)))

@@ -27,8 +27,8 @@ type Kind = Literal["kernel", "activation"]
 Checks = KernelChecks | ActivationChecks
 
 TIME_LIMIT = 10.0
-_REMEDY_STEPS = 1_000_000
-"""The work that may go into looking for better parameters, which the user did not ask for."""
+_EXTRA_STEPS = 1_000_000
+"""The work for each thing that the user did not ask for: better parameters, and a Mercer expansion."""
 
 
 @own_precision()
@@ -62,7 +62,7 @@ def verify(
     verdict, checks = _judge(operator, kind, subject, within, seconds)
     verdict = replace(verdict, domain=as_text(domain, operator.values) if within else None)
     if checks and not verdict:
-        with suppress(OverBudget, OutOfTime), time_limit(seconds), budget(_REMEDY_STEPS):
+        with suppress(OverBudget, OutOfTime), time_limit(seconds), budget(_EXTRA_STEPS):
             return replace(verdict, remedies=_remedies(verdict, checks, subject, seconds))
     return verdict
 
@@ -98,7 +98,10 @@ def _judge(
         for check in checks.run():
             done[check.step.claim] = check
         if isinstance(checks, KernelChecks) and all(check.step.holds for check in done.values()):
-            mercer = checks.mercer()
+            last = done.popitem()  # If time runs out now, the verdict is undecided and not a proof with less in it.
+            with suppress(OverBudget), budget(_EXTRA_STEPS):
+                mercer = checks.mercer()
+            done.update([last])
     late = f"no answer within the time limit of {seconds:g} s"
     results = tuple(done.get(claim, Check(Step(claim, None, late))) for claim in method.claims(domain))
     region = tuple(checks.conditions) if checks else ()

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.budget import remembered, spend
+from derive.compiling import lambdified
 from derive.sizes import nodes
 
 type Span = tuple[float, float]
@@ -28,7 +29,7 @@ _DERIVATIVES = {
 def compiled(expression: Expr, x: Symbol) -> Callable:
     """For mpmath, at the precision of the call."""
     numeric = expression.xreplace({root: root.eval_approx(40) for root in expression.atoms(sympy.CRootOf)})
-    return sympy.lambdify(x, numeric, [_DERIVATIVES, "mpmath"], dummify=True, docstring_limit=0)
+    return lambdified(x, numeric, [_DERIVATIVES, "mpmath"], dummify=True)
 
 
 def evaluation_steps(expression: Expr) -> int:

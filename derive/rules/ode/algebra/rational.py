@@ -143,7 +143,7 @@ def integer(f: Fraction) -> int | None:
 
 def cleared(functions: Sequence[Fraction]) -> list[Polynomial]:
     """The functions times their common denominator."""
-    common = reduce(Polynomial.lcm, {f.denom for f in functions})
+    common = reduce(Polynomial.lcm, dict.fromkeys(f.denom for f in functions))
     return [f.numer * common.exquo(f.denom) for f in functions]
 
 
