@@ -52,7 +52,7 @@ def activations(
         raise NoFamily(f"deriving {operator} takes too much work; {_ADVICE}") from None
     except OutOfTime:  # Not `NoFamily`, on which `fit` and `solve` turn to another method.
         raise OutOfTime(f"deriving {operator} took more than {TIME_LIMIT:g} s; {_ADVICE}") from None
-    return Derivation.of(operator, box, proposals, steps)
+    return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge)
 
 
 def propose(request: Request) -> list[Proposal]:

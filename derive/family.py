@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from derive.operator import Field
 from derive.priors import Position, Weight
+from derive.roots import Root as Root
 
 type Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
 type Part = Literal["whole", "real", "both"]
@@ -18,21 +19,6 @@ type Part = Literal["whole", "real", "both"]
 EVERYWHERE = "everywhere"
 MERGING = "merging modes"
 """The group of finite families that span the primary ones again, and stay independent where two roots merge."""
-
-
-@dataclass(frozen=True)
-class Root:
-    """`symbol` is any root of `polynomial`, whose coefficients may hold weights and parameters.
-
-    Proofs work modulo the polynomial. Networks find the roots numerically and give them to their draws in turn.
-    """
-
-    symbol: Symbol
-    polynomial: Expr
-
-    @cached_property
-    def degree(self) -> int:
-        return int(sympy.degree(self.polynomial, self.symbol))
 
 
 @dataclass(frozen=True)
@@ -92,13 +78,19 @@ class Family:
     causal: Causal | None = None
     computed: Computed | None = None
     conditions: tuple[Boolean, ...] = ()
-    """What the parameters must satisfy for the neurons to be defined and independent."""
+    """What the parameters must satisfy for the neurons to be independent. The prover adds what the formulas need."""
     region: str = EVERYWHERE
     """Where the neurons are smooth solutions, in words. The prover sets it, whatever a rule wrote."""
     spelling: Callable[[], tuple[Field, ...]] | None = field(default=None, compare=False)
-    """For a finite family: explicit solutions of the same span, where `neurons` does not give them."""
+    """For a finite family: explicit solutions of the same span, where `neurons` does not give them.
+
+    They are shown only if they are proved.
+    """
     closed_kernel: Callable[[], Expr | sympy.Matrix] | None = field(default=None, compare=False)
-    """E[sum of neuron(x) neuron(x')^H] in the coordinates and their primed twins, where it has a closed form."""
+    """E[sum of neuron(x) neuron(x')^H] in the coordinates and their primed twins, where it has a closed form.
+
+    It is used only if it is proved to be that mean.
+    """
     anchored: bool = False
     """Set by the prover if moving the origin would move a singularity. Networks then leave it where it is."""
 

@@ -11,6 +11,7 @@ from sympy.polys.matrices import DomainMatrix
 from derive.budget import OverBudget, budget
 from derive.deadline import time_limit
 from derive.exponential_sums import NotExponential, exponential_sum, real_form
+from derive.family import Family
 from derive.operator import Equation, Field, Operator, Orders
 from derive.precision import own_precision
 from derive.proof.zero import is_zero
@@ -38,6 +39,11 @@ def particular_solution(operator: Operator, centre: Sequence[Expr] | None = None
     except NotExponential, OverBudget:
         return None
     return tuple(part.xreplace({x: x - c for x, c in shift.items()}) for part in solution)
+
+
+def particular_family(operator: Operator, solution: Field) -> Family:
+    """A fixed field as a family of one neuron."""
+    return Family("particular solution", "particular", operator.variables, (solution,), primary=False)
 
 
 def _proved(operator: Operator) -> Field:

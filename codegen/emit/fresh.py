@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from codegen.checks import checked_seed, learnable, whole_number
-from codegen.emit.networks import LayerPlan, fresh_source, particular_family
+from codegen.emit.networks import LayerPlan, fresh_source
 from derive import Derivation, Error, Family, activations
 from derive.box import bounding_box
+from derive.particular import particular_family
 from derive.precision import own_precision
 
 MOST_NEURONS = 1_000_000

@@ -6,14 +6,15 @@ from typing import Any
 
 import sympy
 from sympy import Symbol
+from sympy.logic.boolalg import Boolean
 
 from codegen.checks import checked_seed, whole_number
 from codegen.emit.bundle import homes, standalone
+from codegen.emit.conditions import condition_checks
 from codegen.emit.elementary import Code
 from codegen.emit.fresh import MOST_NEURONS, source
 from codegen.emit.methods import Methods, parameter_names
 from codegen.emit.names import identifiers
-from codegen.emit.networks import condition_checks
 from codegen.emit.text import constructor, docstring, indent, listing, statement, string
 from derive import Derivation, Verdict
 from derive.kernels.neuron import Neuron, read_neuron
@@ -58,7 +59,8 @@ def kernel_source(kernel: Any, *, coords: Sequence[str] | None = None, width: in
         return source(homogeneous, width=width, seed=seed) + _FEATURE_KERNEL
     matrix, coords = read_kernel(kernel, coords)
     parts = KernelParts.of(matrix, coords)
-    body = kernel_class(parts, kernel_parameters(kernel, coords), _checks(kernel))
+    names = kernel_parameters(kernel, coords)
+    body = kernel_class(parts, names, condition_checks("kernel", names, _conditions(kernel)))
     is_labelled = isinstance(kernel, Derivation | Verdict)
     title = f"A kernel that obeys {kernel.operator.without_sources()}" if is_labelled else "A kernel."
     method = "Its integral over the weights is evaluated by quadrature." if parts.mixtures else ""
@@ -144,9 +146,10 @@ def _method(
     return Methods(names, assume_real=is_real).write(name, arguments, "Entries", list(matrix), returning)
 
 
-def _checks(kernel: Any) -> list[str]:
-    is_derived = isinstance(kernel, Derivation)
-    return condition_checks(kernel.operator.without_sources(), kernel.conditions) if is_derived else []
+def _conditions(kernel: Any) -> Sequence[Boolean]:
+    if isinstance(kernel, Derivation):
+        return kernel.kernel_conditions
+    return kernel.region if isinstance(kernel, Verdict) else ()
 
 
 def _header(*paragraphs: str) -> str:

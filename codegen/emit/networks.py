@@ -1,26 +1,23 @@
 """The source of a whole network: freshly drawn, or trained."""
 
 import base64
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import sympy
-from sympy.logic.boolalg import Boolean
 
 from codegen.emit.bundle import standalone
+from codegen.emit.conditions import condition_checks
 from codegen.emit.layers import layer_class
 from codegen.emit.methods import parameter_names
 from codegen.emit.names import class_name, identifier
-from codegen.emit.printer import print_expressions
-from codegen.emit.text import constructor, docstring, indent, listing, statement, string
+from codegen.emit.text import constructor, docstring, indent, listing, string
 from derive.box import Box
 from derive.family import Family
-from derive.operator import Field, Operator
+from derive.operator import Operator
+from derive.proof.conditions import family_conditions, merged
 
 _LINE = 104
-_CANCELLATION = sympy.Rational(1, 10**14)
 
 
 @dataclass(frozen=True)
@@ -29,11 +26,6 @@ class LayerPlan:
     neurons: int
     trainable: bool = True
     """Layers that carry a source term must stay as they are."""
-
-
-def particular_family(operator: Operator, solution: Field) -> Family:
-    """A fixed field as a family of one neuron."""
-    return Family("particular solution", "particular", operator.variables, (solution,), primary=False)
 
 
 def fresh_source(
@@ -45,7 +37,8 @@ def fresh_source(
     trainable = [string(name) for symbol, name in names.items() if symbol.name in learn]
     body = listing("given: dict[str, float] = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
     body += [f"super().__init__(layers, given{', learn=[' + ', '.join(trainable) + ']' if trainable else ''})"]
-    body += condition_checks(operator, list(dict.fromkeys(c for plan in plans for c in plan.family.conditions)))
+    conditions = merged(condition for plan in plans for condition in family_conditions(operator, plan.family))
+    body += condition_checks("network", names, conditions)
     body += listing("domain = ", list(map(str, box))) if box else ["domain = None"]
     body += ["self.draw(seed, domain)"]
     origin = (
@@ -105,32 +98,6 @@ def _file(
     guide = "Written by nullbasis. The general machinery comes first; this equation's neurons and `Network` follow it."
     header = "\n".join(docstring(f"A network for {operator}", origin, guide))
     return standalone(header, "\n\n\n".join(parts), data)
-
-
-def condition_checks(operator: Operator, conditions: Sequence[Boolean]) -> list[str]:
-    names = {symbol: f"self.given.{name}" for symbol, name in parameter_names(operator).items()}
-    shown = [condition for condition in conditions if condition.free_symbols & names.keys()]
-    tests = list(map(_with_tolerance, shown))
-    printed = print_expressions(tests, names, taken=["layers", "domain", *parameter_names(operator).values()])
-    lines = list(printed.statements)
-    for condition, test in zip(shown, printed.results, strict=True):
-        relation = f"{condition.lhs} {condition.rel_op} {condition.rhs}" if condition.is_Relational else str(condition)
-        message = f"this network needs {relation}; derive the equation again with these values"
-        pieces = map(string, textwrap.wrap(message, 80, drop_whitespace=False))
-        lines += [
-            *statement("holds = ", test[1:-1] if condition.is_Relational and test[0] == "(" else test),
-            "if not holds:",
-            *indent(["raise ValueError(", *indent(pieces), ")"]),
-        ]
-    return lines
-
-
-def _with_tolerance(condition: Boolean) -> Boolean:
-    """A sum that differs from zero only by rounding, as 0.2**2 - 4*0.01 does, counts as zero."""
-    if not isinstance(condition, sympy.Ne) or not (difference := condition.lhs - condition.rhs).is_Add:
-        return condition
-    size = sympy.Add(*(sympy.Abs(term, evaluate=False) for term in difference.args))
-    return sympy.Gt(sympy.Abs(difference, evaluate=False), _CANCELLATION * size, evaluate=False)
 
 
 def _packed(name: str, array: np.ndarray) -> list[str]:

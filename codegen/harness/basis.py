@@ -11,12 +11,13 @@ import torch
 
 from codegen.emit.layers import layer_class
 from codegen.emit.methods import parameter_names
-from codegen.emit.networks import LayerPlan, particular_family, trained_source
+from codegen.emit.networks import LayerPlan, trained_source
 from codegen.harness.rows import Rows
 from codegen.loading import run_class
 from codegen.runtime.layer import Layer
 from derive import Error, Family, Operator
 from derive.operator import Field, Orders
+from derive.particular import particular_family
 
 PROBES = 96
 BLOCK_ENTRIES = 1 << 17

@@ -10,9 +10,9 @@ from sympy import Basic, Expr, Symbol
 from derive.exponential_sums import without_exponentials
 from derive.family import Family
 from derive.kernels.complex_parts import real_and_imaginary
-from derive.kernels.mercer import explicit_neurons
 from derive.operator import Field, Operator
 from derive.priors import Normal, Uniform, Weight
+from derive.proof.spelling import spelled
 
 _WORTH_A_NAME = 40
 """The nodes that naming a repeated part must save."""
@@ -29,7 +29,7 @@ def readable_neurons(operator: Operator, family: Family) -> Neurons:
     if family.kind == "computed":
         return Neurons((), ())
     if family.is_finite or family.part != "both":
-        return Neurons(explicit_neurons(family), family.weights)
+        return Neurons(spelled(operator, family).fields, family.weights)
     phase = _unused(operator, family.neurons, "b")
     fields = tuple(tuple(_turned(entry, phase) for entry in neuron) for neuron in family.neurons)
     return Neurons(fields, (*family.weights, Weight(phase, Uniform(sympy.S.Zero, 2 * sympy.pi))))

@@ -13,6 +13,7 @@ from derive.display.styles import Latex, Line, Plain
 from derive.family import Family
 from derive.operator import Field, Operator
 from derive.priors import Normal, Uniform, Weight
+from derive.proof.conditions import is_fraction
 from derive.proof.steps import Step
 
 _MOST_FAMILIES = 4
@@ -32,6 +33,15 @@ class Writer:
     @property
     def operator(self) -> Operator:
         return self.derivation.operator
+
+    @property
+    def _has_short_kernel(self) -> bool:
+        is_closed = all(family.closed_kernel or family.is_finite for family in self.derivation.primary)
+        return is_closed and len(self.operator.unknowns) == 1
+
+    @property
+    def _shows_kernel(self) -> bool:
+        return self.derivation.status == "proved" and (self.in_full or self._has_short_kernel)
 
     def page(self) -> str:
         sections = {
@@ -95,10 +105,10 @@ class Writer:
             yield from self._prose(f"{family.size} solutions, computed numerically", 1)
         else:
             yield from self._neurons(family)
-        if family.root and not family.spelling:
+        if family.root and not family.is_finite:
             root, polynomial = map(self.style.math, (family.root.symbol, family.root.polynomial))
             yield Line(f"{self.style.words('for each root ')}{root}{self.style.words(' of ')}{polynomial}", 1)
-        yield from self._listing("if", [self._condition(condition) for condition in family.conditions], 1)
+        yield from self._provided("if", self.derivation.conditions_of(family))
         if family.region != "everywhere":
             yield from self._prose(f"valid {family.region}", 1)
 
@@ -127,8 +137,13 @@ class Writer:
         law, numbers = prior_at_unit_length(weight.prior)
         return f"{name}{style.follows}{style.words(law)}({', '.join(map(style.math, numbers))})"
 
+    def _provided(self, label: str, conditions: Sequence[Basic]) -> list[Line]:
+        return self._listing(label, list(map(self._condition, conditions)), 1)
+
     def _condition(self, condition: Basic) -> str:
-        if isinstance(condition, sympy.Ne) and condition.rhs == sympy.floor(condition.lhs):
+        if isinstance(condition, sympy.Or):
+            return f"({self.style.words(' or ').join(map(self._condition, condition.args))})"
+        if is_fraction(condition):
             return self.style.math(condition.lhs) + self.style.words(" is not an integer")
         return self.style.math(condition)
 
@@ -136,6 +151,7 @@ class Writer:
         if field := self.derivation.particular:
             for name, entry in zip(self.operator.unknowns, field, strict=True):
                 yield Line(f"{self.style.math(sympy.Symbol(name))} = {self._formula(entry)}")
+            yield from self._provided("if", self.derivation.particular_conditions)
         elif not self.operator.is_homogeneous:
             yield from self._prose("none was found in closed form")
 
@@ -143,13 +159,13 @@ class Writer:
         families, math = self.derivation.primary, self.style.math
         first, second = (", ".join(map(math, point)) for point in (self.operator.variables, self.operator.primed))
         head = f"k({first}; {second})"
-        is_closed = all(family.closed_kernel or family.is_finite for family in families)
-        is_short = is_closed and len(self.operator.unknowns) == 1
-        if self.derivation.status == "proved" and (self.in_full or is_short):
-            kernel = self.derivation.kernel
+        if self._shows_kernel:
+            kernel, is_short = self.derivation.kernel, self._has_short_kernel
             (kernel,), names = abbreviated(self.operator, [(kernel,)]) if is_short else ([(kernel,)], {})
             yield Line(f"{head} = {self._tuple(kernel)}")
             yield from self._definitions(names)
+            yield from self._provided("if", self.derivation.kernel_conditions)
+            yield from self._provided("where both points have", self.derivation.kernel_region)
             return
         kind = "sum" if all(family.is_finite for family in families) else "mean"
         adjoint = "^H" if self.operator.is_complex else "^T" * (len(self.operator.unknowns) > 1)
@@ -163,7 +179,7 @@ class Writer:
         return self._prose(f"{verdict}: {self.derivation.completeness.evidence}")
 
     def _proof(self) -> Iterator[Line]:
-        steps = self.derivation.proof
+        steps = self.derivation.proof_with(closed_kernel=self._shows_kernel)
         alike = [step for step in steps if step.claim.startswith(_ANNIHILATED)]
         if len(alike) > 1 and not self.in_full:
             reasons = dict.fromkeys(clause for step in alike for clause in step.reason.split("; "))

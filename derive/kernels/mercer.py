@@ -1,56 +1,90 @@
 """From families to their Mercer kernel k(x, x') = E[φ(x) φ(x')*]."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Expr, Matrix, Symbol
 
-from derive.family import Family, Root
-from derive.kernels.complex_parts import conjugate, real_and_imaginary
+from derive.family import Family, Part, Root
+from derive.kernels.complex_parts import conjugate, is_plainly_nonnegative, real_and_imaginary
 from derive.operator import Field, Operator
 from derive.precision import own_precision
-from derive.priors import length
-
-
-@own_precision()
-def kernel(operator: Operator, families: Sequence[Family]) -> Expr | sympy.Matrix:
-    size = len(operator.unknowns)
-    total = sum((_family_kernel(operator, family) for family in families), sympy.zeros(size, size))
-    total = total.xreplace(unit_lengths(max((len(family.variables) for family in families), default=0)))
-    return total[0, 0] if size == 1 else total
+from derive.priors import Weight, length
+from derive.roots import root_of
 
 
 def unit_lengths(dimension: int) -> dict[Symbol, Expr]:
     return {length(axis): sympy.S.One for axis in range(dimension)}
 
 
+def at_unit_length(family: Family) -> Family:
+    ones = unit_lengths(len(family.variables))
+    numbers = ({k: n.xreplace(ones) for k, n in vars(w.prior).items() if isinstance(n, Expr)} for w in family.weights)
+    weights = (Weight(w.symbol, replace(w.prior, **new)) for w, new in zip(family.weights, numbers, strict=True))
+    return replace(family, weights=tuple(weights))
+
+
+def at_each_root(family: Family) -> tuple[Field, ...]:
+    """The complex neurons, with the roots of a finite family written out."""
+    if not (family.root and family.is_finite):
+        return family.neurons
+    values = ({family.root.symbol: value} for value in family.root.values)
+    return tuple(tuple(entry.xreplace(value) for entry in neuron) for value in values for neuron in family.neurons)
+
+
 @own_precision()
 def explicit_neurons(family: Family) -> tuple[Field, ...]:
     """The neurons with real and imaginary parts written out, as far as that is possible."""
-    if family.spelling:
-        return family.spelling()
-    if family.part == "whole":
-        return family.neurons
-    parts = [tuple(zip(*map(real_and_imaginary, neuron), strict=True)) for neuron in family.neurons]
-    return tuple(
-        field for real, imaginary in parts for field in ((real, imaginary) if family.part == "both" else (real,))
-    )
+    return _parts(at_each_root(family), family.part)
 
 
-def _family_kernel(operator: Operator, family: Family) -> sympy.Matrix:
-    if family.closed_kernel:
-        closed = family.closed_kernel()
-        matrix = closed if isinstance(closed, sympy.MatrixBase) else sympy.Matrix([[closed]])
-        return matrix.applyfunc(_with_mirror_image) if family.part == "both" and not family.is_finite else matrix
+def part_taken(operator: Operator, family: Family) -> Part:
+    """A real equation's network keeps the real part of a neuron, even if its rule says that there is no other."""
+    if family.part != "whole" or operator.is_complex:
+        return family.part
+    entries = sympy.Tuple(*(entry for neuron in family.neurons for entry in neuron))
+    weights = {weight.symbol for weight in family.weights}
+    bases = (p.base for p in entries.atoms(sympy.Pow) if not p.exp.is_integer and not p.has(*operator.variables))
+    has_either_sign = any(base.has(*weights) and not is_plainly_nonnegative(base) for base in bases)
+    return "real" if has_either_sign or not is_real_off_cuts(entries) else "whole"
+
+
+def is_real_off_cuts(formula: sympy.Basic) -> bool:
+    """Whether it holds no complex number or symbol. A root of a negative number is one."""
+    roots = (p for p in formula.atoms(sympy.Pow) if p.base.is_number and not p.exp.is_integer)
+    numbers = (*formula.free_symbols, *formula.atoms(sympy.CRootOf), *formula.atoms(root_of))
+    return not formula.has(sympy.I) and all(n.is_extended_real for n in numbers) and all(p.base > 0 for p in roots)
+
+
+def closed_form(family: Family) -> Matrix | None:
+    """What the family's rule proposes as its kernel, at unit length. Nothing is known of it until it is proved."""
+    if not family.closed_kernel:
+        return None
+    closed = family.closed_kernel()
+    matrix = Matrix(closed if isinstance(closed, sympy.MatrixBase) else [[closed]])
+    matrix = matrix.applyfunc(_with_mirror_image) if family.part == "both" and not family.is_finite else matrix
+    return matrix.xreplace(unit_lengths(len(family.variables)))
+
+
+def covariance(operator: Operator, family: Family) -> Matrix:
+    """The kernel that the neurons have by construction, at unit length: a sum of products, or its mean."""
     second = dict(zip(operator.variables, operator.primed, strict=True))
-    size = len(operator.unknowns)
-    products = sympy.zeros(size, size)
-    for neuron in family.neurons if family.part != "real" else explicit_neurons(family):
+    family = replace(at_unit_length(family), part=part_taken(operator, family))
+    neurons = explicit_neurons(family) if family.part == "real" else family.neurons
+    products = sympy.zeros(len(operator.unknowns))
+    for neuron in neurons:
         twins = [entry.xreplace(second) for entry in neuron]
         if family.part == "both" or operator.is_complex:
             twins = [conjugate(entry) for entry in twins]
-        products += sympy.Matrix(neuron) * sympy.Matrix(twins).T
+        products += Matrix(neuron) * Matrix(twins).T
     return products.applyfunc(lambda entry: _expectation(family, entry))
+
+
+def _parts(neurons: tuple[Field, ...], part: Part) -> tuple[Field, ...]:
+    if part == "whole":
+        return neurons
+    parts = [tuple(zip(*map(real_and_imaginary, neuron), strict=True)) for neuron in neurons]
+    return tuple(field for real, imaginary in parts for field in ((real, imaginary) if part == "both" else (real,)))
 
 
 def _with_mirror_image(kernel: Expr) -> Expr:

@@ -1,4 +1,4 @@
-"""The proof that a family obeys its equation, and what follows from it for the kernel."""
+"""The proof that a family obeys its equation."""
 
 from dataclasses import replace
 
@@ -42,16 +42,6 @@ def prove(operator: Operator, family: Family) -> Step:
     if family.part != "whole":
         reason += "; O is real, so real and imaginary parts obey it too"
     return Step(claim, True, reason)
-
-
-def kernel_steps(operator: Operator) -> tuple[Step, ...]:
-    """The van den Boogaart condition and definiteness, for any kernel built from proved neurons."""
-    second = "conj(O_x')" if operator.is_complex else "O_x'"
-    return (
-        Step("O_x k = 0", True, "k(x, x') = E[φ(x) φ(x')*], and O_x acts on φ(x) alone"),
-        Step(f"O_x {second} k = 0 (van den Boogaart)", True, f"apply {second} to O_x k = 0"),
-        Step("k is Hermitian and positive semidefinite", True, "it is the covariance of the neurons"),
-    )
 
 
 @remembered

@@ -10,7 +10,6 @@ from derive.kernels import mercer
 from derive.kernels.inverse.features import Atom, Draw, Feature
 from derive.operator import Operator
 from derive.priors import Normal, Uniform
-from derive.proof.regions.loci import basic_form, loci
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
 
@@ -24,7 +23,7 @@ def derived_features(operator: Operator, kernel: Matrix, region: Region) -> list
     if own.has(sympy.Integral) or not all(map(is_zero, kernel - ratio * own)):
         raise NoCertificate
     region.require_nonnegative(ratio)
-    _assume_as_derived(derivation, own, region)
+    _assume_as_derived(derivation, region)
     return [feature for family in derivation.primary for feature in _features(family, ratio)]
 
 
@@ -38,14 +37,13 @@ def _derivation(operator: Operator) -> Derivation:
     return derivation
 
 
-def _assume_as_derived(derivation: Derivation, kernel: Matrix, region: Region) -> None:
-    """A rule's closed kernel takes each root of the parameters to be real, and is no covariance where one is not."""
-    neurons = (entry for family in derivation.primary for neuron in family.neurons for entry in neuron)
-    found = (locus for formula in (*kernel, *neurons) for locus in loci(basic_form(formula)))
-    parameters = set(derivation.operator.parameters)
-    region.avoid(locus for locus in found if locus.kind == "cut" and locus.where.free_symbols <= parameters)
-    for condition in derivation.conditions:
-        region.assume(condition)
+def _assume_as_derived(derivation: Derivation, region: Region) -> None:
+    """The derived kernel is proved to be a covariance only under its conditions, which the sample must meet."""
+    for condition in (*derivation.kernel_conditions, *derivation.kernel_region):
+        if isinstance(condition, sympy.Gt | sympy.Ge):
+            region.keep_off_cut(condition.lhs - condition.rhs)
+        else:
+            region.assume(condition)
 
 
 def _features(family: Family, weight: sympy.Expr) -> list[Feature]:

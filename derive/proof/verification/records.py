@@ -1,20 +1,28 @@
 """Proofs as JSON. Checking one again trusts nothing in it: the formulas are read from their text and proved afresh."""
 
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+import json
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from typing import Any
 
 import sympy
 from sympy import Matrix
 
-from derive.deadline import OutOfTime, time_limit
-from derive.display.records import operator_record
+from derive import display
+from derive.deadline import TIME_LIMIT as OUTER_LIMIT
+from derive.deadline import time_limit
+from derive.display.records import FORMAT, operator_record
+from derive.driver import activations
 from derive.errors import Error
 from derive.family import Root
 from derive.operator import Operator, symbol
 from derive.precision import own_precision
+from derive.proof import conditions
 from derive.proof.steps import Step
+from derive.proof.verification.differences import Path, differences, path_text
+from derive.proof.verification.first_format import LATER_KEYS, AsFirstSaved, ridge_in
 from derive.proof.verification.verdict import (
     Status,
     Verdict,
@@ -26,10 +34,11 @@ from derive.proof.verification.verdict import (
 )
 from derive.proof.verification.verify import TIME_LIMIT, verify
 from derive.proof.zero import annihilates, is_zero
-from derive.syntax import parse_printed, read_expression, read_matrix
+from derive.syntax import parse_printed, read_expression, read_matrix, read_values
 from derive.syntax.printing import expression_text
 
-_IMPLICIT = re.compile(r"\b(Integral|RootSum|CRootOf|root_of|re|im|conjugate)\(")
+_FORMULAS = frozenset({"kernel", "basis", "particular", "activations", "neurons"})
+_MOST_NAMED = 5
 _NOT_A_PROOF = "this is not a saved proof; save one with `nullbasis verify ... --json` or `nullbasis derive ... --json`"
 
 
@@ -75,16 +84,10 @@ def record(result: Verdict | Recheck) -> dict[str, Any]:
 def recheck(saved: Any, seconds: float = TIME_LIMIT) -> Recheck:
     """Check the record of a verdict or of a derivation again."""
     operator = parse_printed(_field(saved, "equation", str), _names(saved, "coords"), _names(saved, "unknowns"))
-    if "families" not in saved:
-        return Recheck(operator, tuple(_of_verdict(saved, operator, seconds)))
-    steps: list[Step] = []
-    try:
-        with time_limit(seconds):
-            for step in _of_derivation(saved, operator):
-                steps.append(step)
-    except OutOfTime as late:
-        steps.append(Step("the rest of the proof", None, str(late)))
-    return Recheck(operator, tuple(steps))
+    operator = replace(operator, values=_values(saved, operator))
+    with time_limit(max(seconds, OUTER_LIMIT), "checking this proof took more than {}; allow more with --seconds"):
+        steps = _of_derivation(saved, operator) if "families" in saved else _of_verdict(saved, operator, seconds)
+        return Recheck(operator, tuple(steps))
 
 
 def _witness_record(witness: Witness) -> dict[str, Any]:
@@ -114,31 +117,65 @@ def _of_verdict(saved: Mapping[str, Any], operator: Operator, seconds: float) ->
     yield from verdict.proof
     if verdict:
         found = record(verdict)
-        altered = [key for key in ("status", "region", "mercer") if saved.get(key) != found[key]]
-        reason = f"its {' and '.join(altered)} came out differently" if altered else verdict.reason
-        yield Step("the file states what was proved", None if altered else True, reason)
+        yield _as_proved(saved, found if "domain" in saved else _less(found, ["domain"]), operator)
 
 
 def _of_derivation(saved: Mapping[str, Any], operator: Operator) -> Iterator[Step]:
+    """The saved neurons are proved from their text. All else must be what deriving the equation again proves."""
     if not (families := _field(saved, "families", list)):
         raise Error(f"it has no families, so {_NOT_A_PROOF}")
-    for family in families:
-        yield _of_family(family, operator)
-    if basis := _plain(saved.get("basis") or []):
-        yield _obeys("O φ = 0 for the basis", operator, basis)
-    if kernel := _plain([saved["kernel"]] if saved.get("kernel") else []):
-        yield _obeys("O_x k = 0", operator, kernel)
-    if particular := saved.get("particular"):
-        sides = zip(operator.apply(list(_read(particular, operator))), operator.sources, strict=True)
-        holds = all(is_zero(left - right) for left, right in sides)
-        yield Step("O u = f for the particular solution", holds or None, _reduced(holds))
+    if saved.get("format", FORMAT) != FORMAT:
+        raise Error(f"this proof has the format {saved['format']!r}, which is not known; upgrade nullbasis")
+    steps = [_of_family(family, operator) for family in families]
+    yield from steps
+    if not all(step.holds for step in steps):
+        return
+    is_first_format = "format" not in saved
+    ridge = ridge_in(saved, operator) if is_first_format else saved.get("ridge") and _field(saved, "ridge", str)
+    derivation = activations(operator, domain=saved.get("domain") and _field(saved, "domain", dict), ridge=ridge)
+    yield from (step for step in derivation.proof if not step.claim.startswith("O φ = 0 for all"))
+    shown = AsFirstSaved.like(derivation) if is_first_format else derivation
+    found = _less(display.record(shown), LATER_KEYS if is_first_format else ())
+    if "latex" in saved:
+        short = display.latex(shown)
+        found["latex"] = short if saved["latex"] == short else display.latex(shown, in_full=True)
+    yield _as_proved(saved, found, operator)
+    if unstated := [condition for condition in derivation.conditions if condition not in shown.conditions]:
+        proviso = " and ".join(map(conditions.condition_text, unstated))
+        yield Step(f"all this holds only if {proviso}", True, "the file's format does not state it; save it again")
 
 
-def _plain(formulas: Any) -> list[Any]:
-    """Those that are written out. The others are sums, integrals or real parts of neurons, and obey O as those do."""
-    if not isinstance(formulas, list):
-        raise Error(f"formulas should stand in a list, so {_NOT_A_PROOF}")
-    return [formula for formula in formulas if not _IMPLICIT.search(str(formula))]
+def _as_proved(saved: Mapping[str, Any], found: Mapping[str, Any], operator: Operator) -> Step:
+    """Every field of the file against the record of the new proof. A formula may be written in another way."""
+
+    def agree(path: Path, one: str, other: str) -> bool:
+        if _FORMULAS.isdisjoint(path):
+            return False
+        with suppress(Error):
+            first, second = (read_matrix(text, names=_declared(operator)) for text in (one, other))
+            return first.shape == second.shape and all(map(is_zero, first - second))
+        return False
+
+    claim = "the file states what was proved"
+    if altered := list(islice(differences(dict(saved), json.loads(json.dumps(found)), agree), _MOST_NAMED)):
+        return Step(claim, None, f"its {', '.join(map(path_text, altered))} came out differently")
+    return Step(claim, True, "each of its fields is what the new proof gives")
+
+
+def _less(table: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key not in keys}
+
+
+def _values(saved: Mapping[str, Any], operator: Operator) -> dict[str, sympy.Expr]:
+    """They are already in the equation, so all that can be checked is that they are numbers, for no name in it."""
+    values = read_values(_field(saved, "values", dict))
+    if clash := sorted(values.keys() & {*_declared(operator), *operator.unknowns}):
+        raise Error(f"it gives a value to {clash[0]}, which its equation still holds, so {_NOT_A_PROOF}")
+    return values
+
+
+def _declared(operator: Operator) -> list[str]:
+    return [*operator.coords, *map(str, operator.parameters)]
 
 
 def _of_family(family: Any, operator: Operator) -> Step:
@@ -146,9 +183,7 @@ def _of_family(family: Any, operator: Operator) -> Step:
     if family.get("kind") == "computed":
         return Step(claim, None, "a computed basis has a measured residual, and no proof")
     neurons = _field(family, "neurons", list)
-    if family.get("root"):
-        return _obeys(claim, operator, neurons, _field(family, "root", dict))
-    return _obeys(claim, operator, neurons + _plain(family.get("activations")))
+    return _obeys(claim, operator, neurons, family.get("root") and _field(family, "root", dict))
 
 
 def _obeys(claim: str, operator: Operator, texts: list[Any], roots: Mapping[str, Any] | None = None) -> Step:
@@ -160,19 +195,13 @@ def _obeys(claim: str, operator: Operator, texts: list[Any], roots: Mapping[str,
         raise Error(f"a family has no neurons, or a root no polynomial, so {_NOT_A_PROOF}")
     for matrix in (_read(text, operator).xreplace(unknown) for text in texts):
         if not all(annihilates(operator, column, modulo=modulo) for column in matrix.T.tolist()):
-            witness = None if modulo else verify(operator, activation=_as_one_point(matrix)).witness
+            witness = None if modulo else verify(operator, activation=matrix).witness
             return refuted_or_open(claim, witness, _reduced(False)).step
     return Step(claim, True, _reduced(True))
 
 
-def _as_one_point(matrix: Matrix) -> Matrix:
-    """The sum of the columns, with a kernel's second point as weights."""
-    renamed = matrix.xreplace({s: symbol(s.name.replace("'", "_second")) for s in matrix.free_symbols})
-    return renamed * sympy.ones(matrix.cols, 1)
-
-
 def _read(text: Any, operator: Operator) -> Matrix:
-    matrix = read_matrix(text, names=[*operator.coords, *map(str, operator.parameters)])
+    matrix = read_matrix(text, names=_declared(operator))
     if matrix.rows != len(operator.unknowns):
         raise Error(f"a formula has {matrix.rows} rows for {len(operator.unknowns)} unknowns, so {_NOT_A_PROOF}")
     return matrix

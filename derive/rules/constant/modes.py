@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 from derive.family import MERGING, Family, Root
 from derive.kernels.complex_parts import conjugate
 from derive.operator import Field, Operator
+from derive.roots import all_roots
 from derive.rules.constant.factors import Factor, factors_of
 from derive.rules.constant.signs import known_sign, nonzero, square_root
 from derive.rules.proposal import Completeness, OtherKind, Proposal, Request
@@ -112,27 +113,6 @@ def _root_kernel(operator: Operator, factor: Factor) -> Expr:
     (x,), (y,) = operator.variables, operator.primed
     powers = sum((x * y) ** m for m in range(factor.multiplicity))
     return powers * sympy.Add(*(sympy.exp(z * x + conjugate(z) * y) for z in all_roots(factor.polynomial)))
-
-
-def all_roots(polynomial: sympy.Poly) -> list[Expr]:
-    """Radicals where they are short, and otherwise indexed roots."""
-    if polynomial.degree() == 2 or polynomial.length() == 2 or polynomial.free_symbols_in_domain:
-        radicals = sympy.roots(polynomial, multiple=True, cubics=False, quartics=False)
-        if len(radicals) == polynomial.degree():
-            return radicals
-    if polynomial.domain.is_ZZ or polynomial.domain.is_QQ:
-        return [sympy.CRootOf(polynomial, k) for k in range(polynomial.degree())]
-    return [root_of(*polynomial.all_coeffs(), k) for k in range(polynomial.degree())]
-
-
-class root_of(sympy.Function):  # noqa: N801
-    """root_of(a_n, ..., a_0, k): root k of a polynomial whose coefficients need not be rational."""
-
-    def _eval_evalf(self, precision: int) -> Expr | None:
-        *coefficients, index = self.args
-        if not all(coefficient.is_number for coefficient in coefficients):
-            return None
-        return sympy.Poly(coefficients, sympy.Dummy()).nroots(n=precision // 3 + 5, maxsteps=500)[int(index)]
 
 
 def _spell(operator: Operator, factor: Factor, powers: Sequence[Field]) -> tuple[Field, ...]:

@@ -11,7 +11,8 @@ from derive.budget import OverBudget, budget
 from derive.family import Family
 from derive.kernels.complex_parts import conjugate, real_and_imaginary
 from derive.operator import Field
-from derive.rules.constant.modes import all_roots, independence
+from derive.roots import all_roots
+from derive.rules.constant.modes import independence
 from derive.rules.constant.signs import nonzero
 from derive.rules.systems.multipliers import essential_constants
 from derive.rules.systems.solutions import Solutions
