@@ -39,7 +39,7 @@ def _vanishing_squares(kernel: Expr, variables: Collection[Symbol]) -> list[Expr
 
 
 def _core(base: Expr, variables: Collection[Symbol]) -> Expr:
-    return sympy.factor_terms(base).as_independent(*variables, as_Add=False)[1]
+    return sympy.factor_terms(base, clear=True).as_independent(*variables, as_Add=False)[1]
 
 
 def _touches_zero(square: Expr, variables: Collection[Symbol]) -> bool:
@@ -56,7 +56,7 @@ def _in_radius(kernel: Expr, square: Expr) -> Expr:
     r = sympy.Dummy("r", positive=True)
 
     def in_r(base: Expr, exponent: Expr) -> Expr:
-        ratio = sympy.factor_terms(base) / square
+        ratio = sympy.factor_terms(base, clear=True) / square
         is_radial = not ratio.has_free(*square.free_symbols) or _core(base, square.free_symbols) == square
         return ratio**exponent * r ** (2 * exponent) if is_radial else base**exponent
 

@@ -70,7 +70,7 @@ class _Covariance:
                 self.means.of_product(left, right) if self.means.weights else Matrix(left) * Matrix(right).T
             )
         first = dict(zip(self.operator.primed, self.operator.variables, strict=True))
-        self.assumed.positive += [sympy.factor_terms(sympy.expand(p.xreplace(first))) for p in self.means.pivots]
+        self.assumed.positive += [_tidied(p.xreplace(first)) for p in self.means.pivots]
         return total
 
     def _products(self) -> Iterator[Product]:
@@ -127,6 +127,11 @@ class _Covariance:
         elif cuts_of(expression) == ():
             for part in expression.args:
                 yield from self._real_off_cuts(part)
+
+
+def _tidied(pivot: Expr) -> Expr:
+    above, below = map(sympy.expand, sympy.fraction(pivot))
+    return sympy.factor_terms(above / below)
 
 
 def _at(neuron: Field, symbol: Expr, root: Expr) -> Field:

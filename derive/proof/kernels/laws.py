@@ -5,7 +5,7 @@ Every mean of a polynomial times an exponential is a derivative of these, so thr
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import sympy
 from sympy import Expr, Matrix, Rational, S, Symbol
@@ -52,20 +52,16 @@ def gaussian(precision: Matrix, slopes: Sequence[Expr]) -> tuple[Expr, list[Expr
     The weights are integrated one by one. Where the mean exists each pivot has a positive real part, so its root is the
     principal one. That also holds for a product of two pivots, or of real ones, but not of three complex ones.
     """
-    vector, pivots, exponent = Matrix(slopes), [], S.Zero
-    is_diagonal = precision.is_diagonal()
-    for k in range(precision.rows):
-        pivots.append(pivot := precision[k, k])
-        exponent += vector[k] ** 2 / (2 * pivot)
-        column = precision[:, k] / pivot
-        if not is_diagonal:
-            vector, precision = (
-                vector - column * vector[k],
-                (precision - column * precision[k, :]).applyfunc(sympy.factor),
-            )
-    is_joint = not is_diagonal and (len(pivots) < 3 or not any(pivot.has(sympy.I) for pivot in pivots))
-    roots = map(sympy.sqrt, [sympy.factor(sympy.Mul(*pivots))] if is_joint else pivots)
-    return sympy.exp(exponent) / sympy.Mul(*roots), pivots
+    vector = Matrix(len(slopes), 1, slopes)
+    if precision.is_diagonal():
+        pivots = radicands = [precision[k, k] for k in range(precision.rows)]
+        exponent = sympy.Add(*(slope**2 / (2 * pivot) for slope, pivot in zip(slopes, pivots, strict=True)))
+    else:
+        minors = [sympy.expand(precision[:k, :k].det(method="berkowitz")) for k in range(precision.rows + 1)]
+        pivots = [minor / before for before, minor in pairwise(minors)]
+        radicands = pivots if len(pivots) > 2 and precision.has(sympy.I) else minors[-1:]
+        exponent = vector.dot(precision.adjugate(method="berkowitz") * vector) / (2 * minors[-1])
+    return sympy.exp(exponent) / sympy.Mul(*map(sympy.sqrt, radicands)), pivots
 
 
 def in_plain_weights(family: Family) -> tuple[Family, list[Law]]:

@@ -1,20 +1,22 @@
 """Saved derivations without a `format`, which state the rules' conditions alone and have fixed steps for the kernel."""
 
-from collections.abc import Mapping
-from dataclasses import fields
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from derive.derivation import Derivation
-from derive.family import Family
+from derive.family import EVERYWHERE, Family
 from derive.operator import Operator, symbol
 from derive.proof.steps import Step
 from derive.syntax import read_matrix
 from derive.syntax.printing import expression_text
 
 LATER_KEYS = ("format", "ridge", "kernel_conditions", "kernel_region", "particular_conditions")
+_SINGULAR = re.compile(r"(between the singular points,|singular points are) where .* = 0.*")
 
 
 class AsFirstSaved(Derivation):
@@ -23,8 +25,14 @@ class AsFirstSaved(Derivation):
     kernel_conditions = kernel_region = particular_conditions = ()
 
     @classmethod
-    def like(cls, derivation: Derivation) -> AsFirstSaved:
-        return cls(*(getattr(derivation, field.name) for field in fields(derivation)))
+    def like(cls, derivation: Derivation, regions: Sequence[str]) -> AsFirstSaved:
+        """With those of the saved `regions` that only word the proved ones differently."""
+        families = list(derivation.families)
+        for k, (family, region) in enumerate(zip(derivation.families, regions, strict=False)):
+            if _is_reworded(region, family, derivation):
+                families[k] = replace(family, region=region)
+        parts = {field.name: getattr(derivation, field.name) for field in fields(derivation)}
+        return cls(**parts | {"families": tuple(families)})
 
     @property
     def conditions(self) -> tuple[Boolean, ...]:
@@ -58,3 +66,28 @@ def ridge_in(saved: Mapping[str, Any], operator: Operator) -> str | None:
             ]
             return expression_text(shapes[0].xreplace({bias: symbol("s")})) if shapes else None
     return None
+
+
+def _is_reworded(saved: str, family: Family, derivation: Derivation) -> bool:
+    """Whether a region in that format's words, which were a rule's, stands for the one that is now proved."""
+    if saved == "away from the source":
+        return family.has_positions
+    spans = {
+        f"for {low:g} <= {x} <= {high:g}"
+        for x, (low, high) in zip(derivation.operator.coords, derivation.box or (), strict=False)
+    }
+    is_singular = not derivation.operator.has_constant_coefficients
+    for clause in re.split("; | and ", saved):
+        side = clause.removeprefix("for ")
+        is_side = side.endswith(" > 0") and (
+            family.region == EVERYWHERE or re.search(rf"(for|where|and) {re.escape(side)}", family.region)
+        )
+        if not (
+            clause in spans
+            or (is_singular or family.has_positions)
+            and is_side
+            or is_singular
+            and _SINGULAR.fullmatch(clause)
+        ):
+            return False
+    return True

@@ -134,7 +134,9 @@ def _of_derivation(saved: Mapping[str, Any], operator: Operator) -> Iterator[Ste
     ridge = ridge_in(saved, operator) if is_first_format else saved.get("ridge") and _field(saved, "ridge", str)
     derivation = activations(operator, domain=saved.get("domain") and _field(saved, "domain", dict), ridge=ridge)
     yield from (step for step in derivation.proof if not step.claim.startswith("O φ = 0 for all"))
-    shown = AsFirstSaved.like(derivation) if is_first_format else derivation
+    shown = derivation
+    if is_first_format:
+        shown = AsFirstSaved.like(derivation, [_field(family, "region", str) for family in families])
     found = _less(display.record(shown), LATER_KEYS if is_first_format else ())
     if "latex" in saved:
         short = display.latex(shown)

@@ -65,9 +65,9 @@ def _gaussian(operator: Operator, family: Family) -> Expr:
         terms = [slope.dot(precision.adjugate(method="berkowitz") * slope) / (2 * determinant)]
         volume = sympy.sqrt(determinant / prior.det())
         if len(symbols) > 2 and precision.has(I):  # The determinant may wind past the cut, and no pivot does.
-            minors = [sympy.factor(precision[:k, :k].det(method="berkowitz")) for k in range(len(symbols) + 1)]
+            minors = [sympy.expand(precision[:k, :k].det(method="berkowitz")) for k in range(len(symbols) + 1)]
             pivots = zip(minors[1:], minors, prior.diagonal(), strict=False)
-            volume = sympy.Mul(*(sympy.sqrt(sympy.factor(a / (b * q))) for a, b, q in pivots))
+            volume = sympy.Mul(*(sympy.sqrt(a / (b * q)) for a, b, q in pivots))
     constant = sympy.factor_terms(exponent.xreplace(origin))
     mean = sympy.exp(sympy.Add(*map(_without_i_squared, terms)) + constant) / volume
     return (mean + mean.xreplace({I: -I})) / 2 if family.part == "both" else mean
