@@ -61,6 +61,9 @@ def kernel_source(kernel: Any, *, coords: Sequence[str] | None = None, width: in
     parts = KernelParts.of(matrix, coords)
     names = kernel_parameters(kernel, coords)
     body = kernel_class(parts, names, condition_checks("kernel", names, _conditions(kernel)))
+    if isinstance(kernel, Derivation) and kernel.kernel_region:
+        bounds = sympy.Matrix([condition.lhs for condition in kernel.kernel_region])
+        body += "\n" + "\n".join(indent(_method("bounds", {"point": parts.first}, bounds, names)))
     is_labelled = isinstance(kernel, Derivation | Verdict)
     title = f"A kernel that obeys {kernel.operator.without_sources()}" if is_labelled else "A kernel."
     method = "Its integral over the weights is evaluated by quadrature." if parts.mixtures else ""

@@ -75,6 +75,10 @@ class BaseKernel(Formulas):
     def closed(self, first: Sequence[Tensor], second: Sequence[Tensor], given: Any) -> Entries:
         return [[0.0] * self.outputs] * self.outputs
 
+    def bounds(self, point: Sequence[Tensor], given: Any) -> Entries:
+        """The kernel is a covariance of the points at which all of these are positive."""
+        return []
+
     def mixtures(self) -> list[Mixture]:
         return []
 
@@ -93,7 +97,14 @@ class BaseKernel(Formulas):
         return total + self._averaged(first, second, lambda a, b: (a * b).sum(-1)) if self.mixtures() else total
 
     def _tables(self, first: Tensor, second: Tensor | None) -> tuple[Tensor, Tensor]:
-        return self.table(first, self.columns[0]), self.table(first if second is None else second, self.columns[1])
+        tables = self.table(first, self.columns[0]), self.table(first if second is None else second, self.columns[1])
+        return self._kept_inside(tables[0]), self._kept_inside(tables[1])
+
+    def _kept_inside(self, points: Tensor) -> Tensor:
+        """NaN for a point at which the formula would give a number that is no covariance."""
+        for (bound,) in self.bounds(points.unbind(-1), self.given):
+            points = points + torch.where(torch.as_tensor(bound).real > 0, 0.0, torch.nan).to(points)[..., None]
+        return points
 
     def _averaged(self, first: Tensor, second: Tensor, product: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
         return self._on_rule(self.nodes or self._nodes_for(extremes(first), extremes(second)), first, second, product)

@@ -1,22 +1,26 @@
 """Poles at r = 0 that cancel between Bessel functions of several orders, as in a radial kernel's derivatives."""
 
+from collections import defaultdict
+from operator import itemgetter
+
 import sympy
 from sympy import Expr, Symbol, hyper
 
 from derive.functions import confluent_limit
+from derive.kernels.functions import Matern
 
 _MOST_TERMS = 20_000
 
 
 def without_poles(expression: Expr, r: Symbol, square: Expr) -> Expr:
-    """A sum of powers of r times functions 0F1(b; c r²), in orders so high that no power is negative.
+    """A sum of powers of r times 0F1 or Matérn functions of r², in orders for which no power is negative.
 
-    Each step uses 0F1(b) = 0F1(b + 1) + z 0F1(b + 2) / (b (b + 1)), which is exact and loses no digits. `square` is r²
-    in the coordinates. An expression of another kind, or with a true pole, comes back as it is.
+    Each step is an exact recurrence, taken in the direction that loses no digits. `square` is r² in the coordinates.
+    An expression of another kind, or with a true pole, comes back as it is.
     """
     if isinstance(expression, sympy.re):
         return sympy.re(without_poles(expression.args[0], r, square), evaluate=False)
-    if not any(_is_limit(call) and call.has(r) for call in expression.atoms(hyper)):
+    if not any(_is_rung(call) and call.has(r) for call in expression.atoms(hyper, Matern)):
         return expression
     names = _Names(r)
     polynomial = sympy.expand(names.hidden(expression))
@@ -26,7 +30,7 @@ def without_poles(expression: Expr, r: Symbol, square: Expr) -> Expr:
             break
         if poles == 0 or (divided := _divided(poles, r, square, names)) is not None:
             return names.shown(sympy.collect(rest, names.ladder_symbols, sympy.factor_terms)) + (poles and divided)
-        polynomial = sympy.expand(polynomial.xreplace(names.raised(poles)))
+        polynomial = sympy.expand(polynomial.xreplace(names.stepped(poles)))
     return expression
 
 
@@ -38,7 +42,7 @@ class _Names:
 
     @property
     def ladder_symbols(self) -> list[Symbol]:
-        return [name for part, name in self.symbols.items() if _is_limit(part) and part.has(self.r)]
+        return [name for part, name in self.symbols.items() if _is_rung(part) and part.has(self.r)]
 
     def hidden(self, part: Expr) -> Expr:
         if part.is_Atom or part.is_number:
@@ -58,23 +62,30 @@ class _Names:
     def shown(self, expression: Expr) -> Expr:
         return expression.xreplace({name: part for part, name in self.symbols.items()})
 
-    def raised(self, poles: Expr) -> dict[Symbol, Expr]:
-        """The lowest function of each ladder that has a pole, in terms of the next two."""
-        lowest: dict[tuple[Expr, Expr], Expr] = {}
+    def stepped(self, poles: Expr) -> dict[Symbol, Expr]:
+        """Of each ladder's functions with a pole, the one whose recurrence brings in a factor r², by the next two."""
+        ladders = defaultdict(list)
         for part, name in self.symbols.items():
-            if _is_limit(part) and part.has(self.r) and poles.has(name):
-                key = part.argument, part.bq[0] % 1
-                lowest[key] = min(lowest.get(key, part.bq[0]), part.bq[0])
-        return {
-            self.hidden(confluent_limit(b, z)): self.hidden(
-                confluent_limit(b + 1, z) + z * confluent_limit(b + 2, z) / (b * (b + 1))
-            )
-            for (z, _), b in lowest.items()
-        }
+            if _is_rung(part) and part.has(self.r) and poles.has(name):
+                height = part.bq[0] if isinstance(part, hyper) else -part.args[0]
+                ladders[part.func, part.args[-1], height % 1].append((height, part))
+        ends = [min(rungs, key=itemgetter(0))[1] for rungs in ladders.values()]
+        return {self.symbols[end]: self.hidden(_by_recurrence(end)) for end in ends}
 
 
-def _is_limit(call: Expr) -> bool:
+def _is_rung(call: Expr) -> bool:
+    if isinstance(call, Matern):
+        return bool(call.args[0].is_Rational)
     return isinstance(call, hyper) and not call.ap and len(call.bq) == 1 and call.bq[0].is_Rational and call.bq[0] > 0
+
+
+def _by_recurrence(rung: Expr) -> Expr:
+    z = rung.args[-1]
+    if isinstance(rung, Matern):
+        order = rung.args[0]
+        return 2 * (order - 1) * Matern(order - 1, z) + z * Matern(order - 2, z)
+    (b,) = rung.bq
+    return confluent_limit(b + 1, z) + z * confluent_limit(b + 2, z) / (b * (b + 1))
 
 
 def _lowest_power(polynomial: Expr, r: Symbol) -> int:

@@ -47,8 +47,7 @@ def _touches_zero(square: Expr, variables: Collection[Symbol]) -> bool:
         return False
     if square.is_nonnegative:
         return all(term.has_free(*variables) for term in sympy.Add.make_args(square))
-    named = {variable.name: variable for variable in variables}
-    diagonal = {named[name + "'"]: variable for name, variable in named.items() if name + "'" in named}
+    diagonal = _diagonal(variables)
     return all(sympy.expand(part.xreplace(diagonal)) == 0 for part in (square, *map(square.diff, variables)))
 
 
@@ -65,7 +64,7 @@ def _in_radius(kernel: Expr, square: Expr) -> Expr:
     even = _cancelled(radial, r)
     if not _is_even(even, r) and not square.is_Pow:
         even = without_poles(even, r, square)
-    if _is_even(even, r):
+    if _is_even(even, r) and _is_bounded(even, r, square):
         return even.xreplace({r: sympy.sqrt(square)})
     if square.is_Pow:  # A modulus, which `one_sided` deals with.
         return kernel
@@ -90,7 +89,7 @@ def _as_series(call: Expr) -> Expr:
             return in_limit_form(call)
         case sympy.besselj() | sympy.besseli() if call.order.is_nonnegative:
             return in_limit_form(call)
-        case sympy.besselk() if not call.order.is_nonpositive:
+        case sympy.besselk() if not call.order.is_negative:
             return z**-call.order * Matern(call.order, z**2)
         case sympy.erf():
             return 2 * z / sympy.sqrt(sympy.pi) * hyper([S.Half], [Rational(3, 2)], -(z**2))
@@ -101,6 +100,18 @@ def _is_even(expression: Expr, r: Symbol) -> bool:
     """Whether r occurs only as r^2, r^4, ..., and never alone in a denominator."""
     even = {p: S.One for p in expression.atoms(sympy.Pow) if p.base == r and p.exp.is_even and p.exp > 0}
     return not expression.xreplace(dict.fromkeys(even, sympy.Dummy())).has(r)
+
+
+def _is_bounded(expression: Expr, r: Symbol, square: Expr) -> bool:
+    """Whether each Matérn function that is infinite at r = 0 has a factor that vanishes on the diagonal."""
+    names = {call: sympy.Dummy() for call in expression.atoms(Matern) if call.has(r) and call.args[0].is_nonpositive}
+    factors = (expression.xreplace(names).diff(name).xreplace({r: S.Zero}) for name in names.values())
+    return all(sympy.expand(factor.xreplace(_diagonal(square.free_symbols))) == 0 for factor in factors)
+
+
+def _diagonal(variables: Collection[Symbol]) -> dict[Symbol, Symbol]:
+    named = {variable.name: variable for variable in variables}
+    return {named[name + "'"]: variable for name, variable in named.items() if name + "'" in named}
 
 
 def _vanishing_lines(kernel: Expr, variables: Collection[Symbol]) -> list[Expr]:

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from codegen.cli import main
+from derive.proof.verification.records import recheck
 
 HELMHOLTZ = ["verify", "u_xx + nu^2 u"]
 
@@ -64,6 +66,38 @@ def test_a_saved_proof_is_proved_again(arguments, save):
 )
 def test_an_altered_proof_is_not(arguments, edit, save):
     assert main(save(arguments, edit)) == 1
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda r: r.update(kernel="-cos(k*(x - x'))"),
+        lambda r: r.update(basis=["re(exp(2 i x))"]),
+        lambda r: r.update(particular=["0"]),
+        lambda r: r.update(conditions=[]),
+        lambda r: r.update(particular_conditions=[]),
+        lambda r: r.update(notes=["it also holds at resonance"]),
+        lambda r: r.update(remark="it also holds at resonance"),
+        lambda r: r["completeness"].update(holds=False),
+        lambda r: r["proof"].pop(),
+        lambda r: r["families"][0].update(neurons=[["0"]]),
+        lambda r: r["families"][0].update(size=3),
+        lambda r: r["families"][0].update(region="where x > 0"),
+    ],
+)
+def test_every_field_of_a_derivation_is_checked(edit, save):
+    assert main(save(["derive", "u_xx + k^2 u = cos(x)"], edit)) == 1
+
+
+def test_a_formula_may_be_written_in_another_way(save):
+    assert main(save(["derive", "u_xx + u"], lambda r: r.update(kernel="cos(x) cos(x') + sin(x) sin(x')"))) == 0
+
+
+@pytest.mark.parametrize(("region", "status"), [("for -s_t + t > 0", 0), ("for s_t - t > 0", 1), ("everywhere", 1)])
+def test_a_derivation_in_the_first_format(region, status):
+    saved = json.loads((Path(__file__).parent / "first_format.json").read_text())
+    saved["families"][4]["region"] = region
+    assert bool(recheck(saved)) == (status == 0)
 
 
 @pytest.mark.parametrize("content", [b"", b"\xff\x00\x01", b"[1]", b'{"equation": "u_x"}', b"[" * 100_000])

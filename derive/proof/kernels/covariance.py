@@ -87,8 +87,7 @@ class _Covariance:
             yield from self._real_parts_over_roots()
 
     def _real_parts_over_roots(self) -> Iterator[Product]:
-        """Re φ(z) = (φ(z) + ψ(conj z))/2. A real polynomial has conj z with z, so the terms with ψ(conj z) first
-        may be summed with the two exchanged."""
+        """Re φ(z) = (φ(z) + ψ(conj z))/2, and a sum over the roots of a real polynomial may exchange z and conj z."""
         assert self.family.root is not None
         z, polynomial = self.family.root.symbol, self.family.root.polynomial
         if self._conjugate(polynomial.xreplace({z: sympy.Dummy(real=True)})).has(sympy.I, sympy.conjugate):

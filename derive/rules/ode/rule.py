@@ -1,15 +1,11 @@
 """The rule: one ODE with variable coefficients gets a finite family in closed form."""
 
-from functools import partial
-
 import sympy
 from sympy import Expr
 
 from derive.budget import OverBudget, budget
 from derive.family import Family
 from derive.functions import power
-from derive.kernels.complex_parts import real_and_imaginary
-from derive.operator import Operator
 from derive.proof.families import prove
 from derive.rules.ode.solver import Solutions, solve_ode
 from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
@@ -34,16 +30,9 @@ def closed_form_ode(request: Request) -> Proposal:
         group="modes",
         conditions=solutions.conditions,
         spelling=lambda: tuple((_safe_to_evaluate(function),) for function in solutions.functions),
-        closed_kernel=partial(_kernel_of_real_parts, solutions, operator) if solutions.part == "real" else None,
     )
     _check_proof_is_quick(request, family)
     return Proposal((family,), _completeness(solutions), (f"found by way of {solutions.method}",))
-
-
-def _kernel_of_real_parts(solutions: Solutions, operator: Operator) -> Expr:
-    """The kernel cannot come from the spelling, which is complex in this case."""
-    parts = [real_and_imaginary(profile)[0] for profile in solutions.profiles]
-    return sum(part * part.xreplace({operator.variables[0]: operator.primed[0]}) for part in parts)
 
 
 def _safe_to_evaluate(solution: Expr) -> Expr:
