@@ -1,13 +1,14 @@
 """Distributions of a neuron's inner weights."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import sympy
 from sympy import Expr, Symbol
 
+from derive.interning import interned
 
-@cache
+
+@interned
 def length(axis: int) -> Symbol:
     """The length over which a field varies along one variable of a family. Priors are stated in these."""
     return sympy.Dummy(f"l{axis}", positive=True)

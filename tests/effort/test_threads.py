@@ -6,6 +6,7 @@ import torch
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from codegen.harness.threads import one_thread
+from derive.interning import interned
 
 
 def blas_counts():
@@ -55,3 +56,16 @@ def test_an_interrupt_restores_the_counts():
     with pytest.raises(KeyboardInterrupt), one_thread(), one_thread():
         raise KeyboardInterrupt
     assert (torch.get_num_threads(), count_of_a_new_thread(), blas_counts()) == (3, 3, {2})
+
+
+def test_two_threads_that_ask_at_once_get_the_same_object():
+    both = threading.Barrier(2)
+
+    @interned
+    def make(key):
+        both.wait()
+        return object()
+
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(make, "kk")
+    assert first is second is make("k")

@@ -1,13 +1,13 @@
 """Functions written in terms of fewer functions. Each identity holds for principal values, on branch cuts too."""
 
 from collections.abc import Callable
-from functools import cache
 
 import sympy
 from sympy import Expr, I, exp, log, pi, sqrt
 from sympy.core.function import AppliedUndef
 
 from derive.functions import damped_limit, power, ultraspherical, whole_power
+from derive.interning import interned
 
 _HALF = sympy.S.Half
 
@@ -127,7 +127,7 @@ def _in_jets(part: Expr) -> Expr:
     return part.expr.xreplace(dict(zip(part.variables, part.point, strict=True)))
 
 
-@cache
+@interned
 def _jet(function: type, orders: tuple[int, ...]) -> type:
     """One derivative of an undefined function as a function of its own, so that it has a single spelling."""
 

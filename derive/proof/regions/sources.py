@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, Symbol
@@ -10,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from derive.budget import remembered
 from derive.family import Family
+from derive.interning import interned
 from derive.priors import Position
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.region import factors
@@ -57,7 +57,7 @@ class Offsets:
                 yield form, conditions
 
 
-@lru_cache
+@interned
 def _offset(index: int, is_age: bool) -> Symbol:
     """The same symbols for every family, so that what is found of one form serves the next."""
     return sympy.Dummy(f"d{index}", positive=True) if is_age else sympy.Dummy(f"d{index}", real=True)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import sympy
 from sympy import Expr, Symbol
 
+from derive.interning import interned
 from derive.operator import Operator
 from derive.proof.zero import is_zero
 
 
-@cache
+@interned
 def rate_symbols(dimension: int) -> tuple[Symbol, ...]:
     """What the derivatives along the coordinates become in a symbol."""
     return tuple(sympy.Dummy(f"z{axis}") for axis in range(dimension))
