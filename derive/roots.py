@@ -55,13 +55,15 @@ def with_symbolic_roots(formulas: Sequence[Basic]) -> tuple[list[Basic], list[Ro
     whole = sympy.Tuple(*formulas)
     if not (indexed := whole.atoms(sympy.CRootOf, root_of)):
         return list(formulas), []
-    whole = whole.replace(sympy.re, lambda z: (z + conjugate(z)) / 2)
-    whole = whole.replace(sympy.im, lambda z: (z - conjugate(z)) / (2 * sympy.I))
-    names, roots = {}, []
+    names, roots = dict[Expr, Expr](), []
     for root in indexed:
         coefficients = root.args[:-1] if isinstance(root, root_of) else root.poly.all_coeffs()
-        twin = sympy.conjugate(root, evaluate=False)
-        for value, factors in ((root, coefficients), (twin, list(map(conjugate, coefficients)))):
-            z = names[value] = sympy.Dummy()
-            roots.append(Root(z, sympy.Add(*(c * z**n for n, c in enumerate(reversed(factors))))))
+        z, twin = sympy.Dummy(), sympy.Dummy()
+        for name, factors in ((z, coefficients), (twin, list(map(conjugate, coefficients)))):
+            roots.append(Root(name, sympy.Add(*(c * name**n for n, c in enumerate(reversed(factors))))))
+        parts = {sympy.conjugate: twin, sympy.re: (z + twin) / 2, sympy.im: (z - twin) / (2 * sympy.I)}
+        names |= {root: z} | {part(root, evaluate=False): value for part, value in parts.items()}
+    for part in sympy.ordered(whole.atoms(sympy.re, sympy.im) - names.keys()):
+        inner, mirror = (form.xreplace(names) for form in (part.args[0], conjugate(part.args[0])))
+        names[part] = (inner + mirror) / 2 if isinstance(part, sympy.re) else (inner - mirror) / (2 * sympy.I)
     return list(whole.xreplace(names)), roots

@@ -119,6 +119,8 @@ class BaseKernel(Formulas):
     def _nodes_for(self, first: Tensor, second: Tensor) -> int:
         """The smallest rule that agrees with one of four times its size, or else the largest."""
         budget, values = FEWEST_NODES, self._on_rule(FEWEST_NODES, first, second, all_pairs)
+        if not values.isfinite().all() and first.isfinite().all() and second.isfinite().all():
+            raise ValueError("the kernel's integrand is infinite for some weights; derive the equation on a domain")
         while budget < MOST_NODES:
             finer = self._on_rule(4 * budget, first, second, all_pairs)
             self.error = float((finer - values).norm()) / (float(finer.norm()) or 1)

@@ -61,7 +61,9 @@ def _gaussian(operator: Operator, family: Family) -> Expr:
         terms = [b**2 / (2 * p) for b, p in zip(slope, precision.diagonal(), strict=True)]
         volume = sympy.Mul(*(sympy.sqrt(p / q) for p, q in zip(precision.diagonal(), prior.diagonal(), strict=True)))
     else:
-        determinant = sympy.factor(precision.det(method="berkowitz"))
+        determinant = precision.det(method="berkowitz")
+        # Factoring over the Gaussian rationals may never end.
+        determinant = sympy.factor_terms(sympy.expand(determinant)) if precision.has(I) else sympy.factor(determinant)
         terms = [slope.dot(precision.adjugate(method="berkowitz") * slope) / (2 * determinant)]
         volume = sympy.sqrt(determinant / prior.det())
         if len(symbols) > 2 and precision.has(I):  # The determinant may wind past the cut, and no pivot does.
