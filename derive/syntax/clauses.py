@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from derive.errors import Error
@@ -94,7 +94,15 @@ def clauses(text: str, operator: Operator) -> list[Clause]:
         else:
             clause.region += f", {phrase}" if clause.region else phrase
         is_open = False
+        _check_one_place(clause, word)
     return found
+
+
+def _check_one_place(clause: Clause, word: str) -> None:
+    """Values of different coordinates make a point, which `x = 0 or t = 0` is not. Two points would become four."""
+    names = [name for name, _ in groupby(spelled_out(name) for name, _ in clause.fixed)]
+    if len(set(names)) > 1 and (word == "or" or len(names) > len(set(names)) + 1):
+        raise Error("it is not clear which coordinates make one place; write a condition for each place")
 
 
 def split(separator: re.Pattern[str], text: str) -> list[str]:
@@ -125,12 +133,14 @@ def _outside_brackets(text: str) -> str:
 
 
 def _phrases(text: str, operator: Operator) -> Iterator[tuple[str, str]]:
-    """The parts between commas and small words, each with the last word before it."""
+    """The parts between commas and small words, each with the last word before it. `and at` counts as `or`."""
     names = {*operator.values, *map(str, operator.parameters), *operator.unknowns}
     marks = [match for match in _SEPARATOR.finditer(_outside_brackets(text)) if match[0] not in names]
     word = ""
     for before, after in zip([None, *marks], [*marks, None], strict=True):
-        word = before[0].lower().split()[0] if before and before[0][0].isalpha() else word
+        if before and before[0][0].isalpha():
+            latest = before[0].lower().split()[0]
+            word = "or" if word in ("and", "or") and latest in ("at", "on") else latest
         if phrase := text[before.end() if before else 0 : after.start() if after else None].strip():
             yield word, phrase
             word = ""

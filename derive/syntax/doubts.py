@@ -61,7 +61,7 @@ def check_neighbours(factors: Sequence[Factor], scope: Scope) -> None:
         if right.node.joint in JUXTAPOSED:
             doubt = _doubt(left, right, right is factors[-1], scope)
         else:
-            doubt = _doubtful_quotient(left, right)
+            doubt = _doubtful_quotient(left, right, scope)
         if k and right.node.joint in JUXTAPOSED and left.node.joint in JUXTAPOSED and left.node.text == "x":
             doubt = doubt or _doubtful_cross(factors[k - 1], right)
         if doubt:
@@ -120,6 +120,8 @@ def _is_split_word(left: Factor, right: Factor, scope: Scope) -> bool:
     first, second = left.node, base(right.node)
     if any(node.kind != "name" or len(node.text) > 1 for node in (first, second)):
         return False
+    if scope.declares(first.text) and first.text not in scope.coords:
+        return False
     if first.text + second.text in ("Re", "Pe") and right.node.kind == "power":
         return scope.meaning("e") is sympy.E and not varies(right.value, scope)
     return sympy.E in (left.value, right.value) or (first.text == "B" and right.value is sympy.I)
@@ -137,14 +139,15 @@ def _is_greek_coordinate(name: Node, scope: Scope) -> bool:
     return name.text in GREEK and name.text in (*CUSTOMARY, *scope.coords) and name.end - name.start == 1
 
 
-def _doubtful_quotient(left: Factor, right: Factor) -> str | None:
+def _doubtful_quotient(left: Factor, right: Factor, scope: Scope) -> str | None:
     is_power_of_ten = right.node.joint in "×·" and right.node.kind == "power" and base(right.node).text == "10"
     if left.node.joint == "/" and left.node.kind == "number" and is_power_of_ten:
         return "it is not clear whether all of `{}` is below the line; write it as in 1.5e-3"
     exponent = _bare_exponent(left.node)
     if exponent and right.node.joint == "/" and left.node.end + 1 == right.node.start:
         is_root = exponent.text == "1" and right.node.kind == "number"
-        if is_root or _is_decay(left.node):
+        would_cancel = base(right.node).text == exponent.text and varies(right.value, scope)  # as in e^-r/r
+        if is_root or (_is_decay(left.node) and not would_cancel):
             return "it is not clear where the exponent in `{}` ends; put the exponent, or the power, in brackets"
     return None
 

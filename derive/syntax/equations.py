@@ -29,16 +29,21 @@ _DECLARATION = re.compile(
 
 
 @own_precision()
-def parse(equation: object, *, coords: Names = None, unknowns: Names = None, params: Params = None) -> Operator:
-    """Read linear differential equations from text, from a SymPy expression or `Eq`, or from a list of either."""
+def parse(
+    equation: object, *, coords: Names = None, unknowns: Names = None, params: Params = None, names: Names = None
+) -> Operator:
+    """Read linear differential equations from text, from a SymPy expression or `Eq`, or from a list of either.
+
+    `names` are parameters that have no value, and are meant as they stand in the text: T2 is then no lost T^2.
+    """
     axes, fields = declared_names(coords, "coords"), declared_names(unknowns, "unknowns")
     values = read_values(params)
     items = list(equation) if isinstance(equation, list | tuple) else [equation]
     if isinstance(equation, Operator):
         return _revised(equation, axes, fields, values)
     if all(isinstance(item, str) for item in items):
-        with reading(text := "\n;\n".join(map(str, items))):
-            return _from_text(text, axes, fields, values)
+        with reading(text := "\n; ".join(map(str, items))):  # The line feed ends a comment.
+            return _from_text(text, axes, fields, _as_symbols(names, "names") | values)
     sides = objects.sides(items)
     scope = objects.scope_of(sides, axes, fields, values)
     _check_roles(scope)
@@ -73,6 +78,10 @@ def normal_symbols(operator: Operator) -> tuple[Symbol, ...]:
     return tuple(operator.fresh(f"n_{name}") for name in operator.coords if name != "t")
 
 
+def _as_symbols(names: Names, keyword: str) -> dict[str, Expr]:
+    return {name: symbol(name) for name in declared_names(names, keyword) or ()}
+
+
 def _from_text(
     text: str,
     coords: tuple[str, ...] | None,
@@ -84,7 +93,7 @@ def _from_text(
         text, axes = text[: clause.start()], declared_names(clause["coords"], "for")
         fields = declared_names(re.findall(r"(\w+)\(", clause["unknowns"]), "for")
         coords, unknowns = coords or axes, unknowns or fields
-        values = {**{name: symbol(name) for name in declared_names(clause["names"], "for") or ()}, **values}
+        values = {**_as_symbols(clause["names"], "for"), **values}
     trees = statements(text, {*(coords or ()), *(unknowns or ()), *values}, coords or ())
     scope = Inference(trees, coords, unknowns, values).scope()
     _check_roles(scope)

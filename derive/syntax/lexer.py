@@ -91,12 +91,13 @@ def _check_variants(text: str) -> None:
 
 
 def _latex_subscript(text: str, declared: Collection[str]) -> str:
-    """The pattern of a subscript. That of a declared k_eff is whole; an undeclared one would be k_e f f."""
+    """The pattern of a subscript. That of a declared k_eff is whole; it is k_e f f only if k_e is declared."""
     whole: set[str] = set()
     for match in _UNBRACED_WORD.finditer(text):
         stem, word = match["stem"], match["word"]
-        if {spelled_out(f"{stem}_{word}"), spelled_out(f"{stem[-1]}_{word}")} & set(declared):
-            whole.add(word)
+        known = {s for s in (word, word[0]) for head in (stem, stem[-1]) if spelled_out(f"{head}_{s}") in declared}
+        if known:
+            whole |= known & {word}
             continue
         is_word = word in spellings.LABELS or (len(word) > 2 and word.islower())
         if is_word and stem not in ("∂", r"\partial") and not re.fullmatch(_LATEX_SUBSCRIPT, f"_{word}"):

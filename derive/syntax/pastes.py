@@ -38,14 +38,16 @@ _DOUBTS = {
     rf"(?:{_DECIMAL}|{_START}1)(?:(?P<name>[dDf])[-+]\d+|(?P<name2>d\d+)(?!\w))": (
         "`{}` may be one number, as Fortran or Julia writes it; write its exponent with e, or a product with `*`"
     ),
-    rf"(?:{_NUMBER} ?{_TIMES} ?|{_DECIMAL}\*)10-\d+|{_DECIMAL} ?{_TIMES} ?10\d\d?(?![\d.]|{_RAISED})": _LOST_POWER,
-    rf"{_START}10-\d\d? (?=[A-Za-z∂∇])": _LOST_POWER,
+    rf"(?:{_NUMBER} ?{_TIMES} ?|{_DECIMAL}\*)10-\d+|{_DECIMAL} ?{_TIMES} ?10[1-9]\d?(?![\d.]|{_RAISED})": _LOST_POWER,
+    rf"{_START}10-\d\d? (?![xyzt]\b)(?=[A-Za-z∂∇])": _LOST_POWER,
     r"√(?:1 ?[-+]|[^\W\d]\w*(?:[²^]|/[^\W\d])|\d+(?:π|pi))": (
         "it is not clear how far the root in `{}` reaches; put what is under it in brackets"
     ),
     rf"{_START}\d++·\d++(?!\.|{_RAISED})|{_START}\d++(?:\{{,\}}|')\d+": _DECIMAL_MARK,
     rf"{_START}\d*+\.\d*+\(\d+\)": "`{}` may end in an uncertainty or in repeating digits; leave them out, or use `*`",
-    r"(?m)^[ \t]*+(?:\((?:\d+[a-z]?|[a-d])\)|\d+\.)(?=\s+[^\s=*/^+\-;].*=)": _LABEL,
+    # A label is the only one of its form in the line: (2) y'' + (3) y has none.
+    r"(?m)^[ \t]*+(?:\((?!1\))(?:\d+[a-z]?|[a-d])\)(?!.*[-+=] ?\(\w{1,3}\) )|(?!1\.)\d+\.(?!.*\d\. \w))"
+    r"(?=\s+[^\s=*/^+\-;].*=)": _LABEL,
     r"(?m)(?:(?<=\s\s)|(?<=\t)|(?<=quad)|(?<=quad ))\((?:\d+[a-z]|\d+-\d+|[A-Z]\.?\d+)\)(?=[ \t$.,;]*$)": _LABEL,
 }
 _COMPILED_DOUBTS = [(re.compile(pattern), message) for pattern, message in _DOUBTS.items()]

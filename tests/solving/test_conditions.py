@@ -60,6 +60,7 @@ rod: u = 0, \quad x = 0  ==>  u = 0 at x = 0
 rod: u = 0 for x = 0  ==>  u = 0 at x = 0
 rod: u = x when t = 0 and 0 <= x <= 1  ==>  u = x at t = 0
 rod: u = 0 at x = 0 and x = L for t > 0  ==>  u = 0 at x = 0, x = 1
+rod: u = 0 at x = 0 and at x = 1  ==>  u = 0 at x = 0, x = 1
 rod: u = 0 at x = 0, L  ==>  u = 0 at x = 0, x = 1
 rod: u = 0 on ∂Ω, t > 0  ==>  u = 0 on boundary
 rod: u = 0 for x in ∂Ω  ==>  u = 0 on boundary
@@ -104,6 +105,9 @@ rod: u = 0 for t > 0  ==>  where it holds
 rod: u(x, t) = 1  ==>  where it holds
 rod: u(0, t) = u(1, t)  ==>  periodic in x
 rod: u|_{x=0} = u(1, t)  ==>  periodic in x
+rod: u = 0 for x = 0 or t = 0  ==>  a condition for each place
+pair: u = 0 at x = 0 and at y = 0  ==>  a condition for each place
+pair: u = 0 at x = 0, y = 0 and x = 1, y = 1  ==>  a condition for each place
 rod: u(0) = 1  ==>  each of x, t
 rod: u(z=0) = 1  ==>  not a coordinate
 rod: u(0, t) = 0 at x = 1  ==>  keep one

@@ -28,6 +28,16 @@ y'' = \sin x\, e^{-x}  ==>  y_xx = sin(x)*exp(-x)
 y'' = \sin x \cos 2x \sqrt{x}  ==>  y_xx = sin(x)*cos(2*x)*sqrt(x)
 u_t = \varpi u_{xx} + ϖ u  ==>  u_t = varpi*(u_xx + u)
 u_t = k_eff u_{xx} @ params k_eff 2  ==>  u_t = 2*u_xx
+y_{t} = k_aby @ params k_a 2  ==>  y_t = 2*b*y
+u_{xx} = Re^{-2} u @ params R 2  ==>  u_xx = 2*exp(-2)*u
+u_t = Bi u_{xx} @ params B 2  ==>  u_t = 2*i*u_xx
+y'' = e^-x/x^2  ==>  y_xx = exp(-x)/x^2
+u_t = 4.18×1000 u_xx + 10-2 x  ==>  u_t = 4180*u_xx + 10 - 2*x
+(2) y'' + (3) y = 0  ==>  2*y_xx + 3*y
+2. y'' + 3. y = 0  ==>  2*y_xx + 3*y
+(1) y'' = y  ==>  y_xx = y
+T_t = h (T2 - T) @ names T2  ==>  T_t = h*(T2 - T) for T(t), T2
+u_t = \frac{1}{Re} u_{xx} @ names Re  ==>  u_t = u_xx/Re
 u_t = u_{rr} + u_thetatheta  ==>  u_t = u_rr + u_θθ
 u_t = EI u_xx # not \rho ~ 1  ==>  u_t = EI*u_xx
 \begin{align} u_t &= u_{xx} \\ &\quad - u \end{align}  ==>  u_t = u_xx - u
