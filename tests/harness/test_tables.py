@@ -125,6 +125,13 @@ def test_three_decimals_are_read_where_the_table_shows_its_mark(read, text):
     assert read(text)["t"].tolist() == [900, 1.125]
 
 
+@pytest.mark.parametrize("separator", ",\t ")
+def test_a_round_value_among_three_decimals_is_no_sign_of_thousands(read, separator):
+    assert read("t,u\n0,100\n1,95.123\n2,90.484".replace(",", separator), ["t"])["u"].tolist() == [100, 95.123, 90.484]
+    with pytest.raises(Error, match="may mean 1123 or"):
+        read("t,u\n0,900\n1,1.123\n2,1.484".replace(",", separator), ["t"])
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -202,6 +209,12 @@ def test_likely_summaries_are_refused(read, inside, below, message):
         read(ROWS.format(inside, below))
 
 
+@pytest.mark.parametrize("remarks", [("soma", "a", "b", "c"), ("", "max", "", "min"), ("", "media change", "", "---")])
+def test_a_remark_on_a_row_in_step_with_the_others_is_no_summary(read, remarks):
+    table = read("t,u,remark\n" + "".join(f"{t},{t * t},{remark}\n" for t, remark in enumerate(remarks)), ["t"])
+    assert as_lists(table) == {"t": [0, 1, 2, 3], "u": [0, 1, 4, 9]} and not table.notes
+
+
 def test_a_total_in_the_index_of_a_frame():
     frame = pd.DataFrame(MEANT)
     frame.loc["Total"] = frame.sum()
@@ -219,6 +232,8 @@ def test_a_total_in_the_index_of_a_frame():
         ("t,u (std)", {"t": 0, "u_std": 1}),
         ("t,u [σ],u", {"t": 0, "u_std": 1, "u": 2}),
         ("t,u (Std. Dev.) [m],u (error),u (2σ),u (std_err),u (model)", {"t": 0, "u_std": 1}),
+        ("t (s ±0.1),u (bar abs),u (±),theta (V rms)", {"t": 0, "u": 1, "theta": 3}),
+        ("t,u [°C],u_std [K]", {"t": 0, "u": 1, "u_std": 2}),
         ("t,Θ (rad)", {"t": 0, "theta": 1}),
         ("t,$\\vartheta$", {"t": 0, "theta": 1}),
         ("T,u", None),

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -84,12 +85,27 @@ def _is_decimal(mark: str, column: str, own: set[str], shown: set[str], separato
     """For a column with a number such as 1.200. It shows `own` to be decimal marks, and the whole table `shown`."""
     if own or shown - {mark}:
         return shown == {mark}
-    if shown:  # Who writes 900 with no decimals does not pad 1.2 with zeros.
-        return not (_HUNDREDS.search(column) and re.search(rf"(?m)\{mark}\d\d0$", column))
+    is_padded = re.search(rf"(?m)\{mark}\d\d0$", column)  # Who writes 900 with no decimals does not pad 1.2.
+    if shown:
+        return not (is_padded and _passes_a_thousand(_HUNDREDS, mark, column))
     if re.search(r"\d{4}", column):  # Thousands are not grouped here.
         return mark == "." or separator == ";"
-    whole = _HUNDREDS if separator in (",", "") else _WHOLE
-    return mark == ("," if separator == ";" else ".") and not whole.search(column)
+    if separator == ";":
+        return mark == "," and not _WHOLE.search(column)
+    if separator in (",", ""):
+        return mark == "." and not _passes_a_thousand(_HUNDREDS, mark, column)
+    return mark == "." and not (_WHOLE.search(column) if is_padded else _passes_a_thousand(_WHOLE, mark, column))
+
+
+def _passes_a_thousand(wholes: re.Pattern[str], mark: str, column: str) -> bool:
+    """Whether a whole number is closer to its neighbour if that has thousands: 900 to 1.200, but not 100 to 99.125."""
+    kinds = wholes, _DOUBTFUL[mark]
+    cells = [cell.lstrip("+-") for cell in column.split("\n") if any(kind.match(cell) for kind in kinds)]
+    pairs = (sorted(pair, key=lambda cell: mark in cell) for pair in pairwise(cells))
+    return any(
+        mark not in whole and mark in other and int(whole) ** 2 > int(other.replace(mark, "")) ** 2 / 1000
+        for whole, other in pairs
+    )
 
 
 def _parsed(name: str, text: str) -> np.ndarray:

@@ -14,10 +14,12 @@ _DERIVATIVE = re.compile(r"[d∂](\w+)/[d∂](\w+)")
 _AFTER_A_MARK = re.compile(r"(?:/|,|\sin\s)(.*)")
 _DEVIATION = re.compile(r"(?i)±?\s*1?\s*(?:st(?:d|andard)?[. _]*dev(?:iation)?|std|s\.?d|sigma|σ)\.?")
 _OTHER_QUANTITY = re.compile(
-    r"(?i)±|\+/?-|%\s*ci|(?<![^\W\d_])(?:std\w*|stdev|sd|sigma|σ|se|sem|err(?:ors?)?|unc(?:ert\w*)?|var(?:iance)?|"
-    r"dev(?:iation)?|noise|spread|range|tol(?:erance)?|delta|Δ|diff(?:erence)?|rmse?|max(?:imum)?|minimum|lower|upper|"
-    r"res(?:id\w*)?|fit(?:ted)?|model|pred\w*|re|im|real|imag\w*|abs|phase|log|ln|squared|flag|weight)(?![^\W\d_])"
+    r"(?i)(?:±|\+/?-)(?!\s*[\d.])|%\s*ci|^(?:abs|rms|re|log|ln|squared|weight)$|"
+    r"(?<![^\W\d_])(?:std\w*|stdev|sd|sigma|σ|se|sem|err(?:ors?)?|unc(?:ert\w*)?|var(?:iance)?|"
+    r"dev(?:iation)?|noise|spread|range|tol(?:erance)?|delta|Δ|diff(?:erence)?|rmse|max(?:imum)?|minimum|lower|upper|"
+    r"res(?:id\w*)?|fit(?:ted)?|model|pred\w*|im|real|imag\w*|phase|flag)(?![^\W\d_])"
 )
+"""Words that also occur in units, as in `bar abs` and `V rms`, count only alone. `±0.1 m` is a precision."""
 _TIME_UNIT = re.compile(r"(?i:[mµμunp]s|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|years?|yr|[hms]+:.*)|[shd]")
 _TEMPERATURE_UNIT = re.compile(r"(?i)(?:[°º]|deg\w*\.?)?\s*(?:m?K|C|F|℃|℉|kelvin|celsius|fahrenheit)")
 _MOST_LISTED = 20

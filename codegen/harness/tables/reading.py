@@ -20,6 +20,8 @@ from codegen.harness.tables.times import Origins, holds_times, read_times
 from derive import Error
 
 _MOST_NAMED = 5
+_CELSIUS = re.compile(r"(?:°|deg) ?C|℃")
+"""A deviation is the same in kelvins."""
 
 
 class Table(dict[str, np.ndarray]):
@@ -149,9 +151,8 @@ def _header_notes(headers: Mapping[str, Header], required: Sequence[str], origin
     # In u(x,t), the brackets hold the coordinates.
     units = {name: h.unit for name, h in headers.items() if set(re.findall(r"[^\s,]+", h.unit)) - {*required, "-"}}
     for name, unit in units.items():
-        if name.endswith(NOISE_SUFFIX) and unit != (
-            own := units.get(measured := name.removesuffix(NOISE_SUFFIX), unit)
-        ):
+        own = units.get(measured := name.removesuffix(NOISE_SUFFIX), unit)
+        if _CELSIUS.sub("K", own) != _CELSIUS.sub("K", unit):
             raise Error(f"{origin} has {measured} in {own}, but its deviation in {unit}; give both in one unit")
     if units:
         listing = ", ".join(f"{name} in {unit[:40]}" for name, unit in units.items())

@@ -24,6 +24,7 @@ _LONGEST_LABEL = 40
 _AGREEMENT = 1e-3
 """A total is often printed with fewer digits than its terms."""
 _FEWEST_TERMS = 4
+_JITTER = 0.1
 
 
 def labelled_summaries(sheet: Sheet, coordinates: Sequence[int]) -> dict[int, str]:
@@ -36,10 +37,13 @@ def labelled_summaries(sheet: Sheet, coordinates: Sequence[int]) -> dict[int, st
     plain, counts = np.flatnonzero(is_plain), Counter(labels.values())
     are_rare = len(labels) < len(plain)  # A table may well consist of means.
     points = [texts(sheet.columns[k].iloc[list(labels)]) for k in coordinates]
+    in_step = np.logical_or.reduce([_in_step(sheet.columns[k]) for k in coordinates])
     found = {}
     for (row, label), *point in zip(labels.items(), *points, strict=True):
         has_point = all(re.match(r"[-+−.,]*\d", cell) or re.search(r"\d{4}|\d:\d", cell) for cell in point)
         is_at_the_end = len(plain) > 0 and row > plain[-1] and counts[label] == 1
+        if in_step[row] and not (is_at_the_end and (_IS_SURE.fullmatch(label) or "count" in label.lower())):
+            continue
         stands_alone = label not in (labels.get(row - 1), labels.get(row + 1))
         if not has_point or is_at_the_end or (are_rare and stands_alone and _IS_SURE.fullmatch(label)):
             found[row] = label
@@ -47,6 +51,15 @@ def labelled_summaries(sheet: Sheet, coordinates: Sequence[int]) -> dict[int, st
             advice = "remove the row if it sums up others, and otherwise change its label"
             raise BadCell("the label", row, f"is {label!r}, so the row may be no measurement; {advice}")
     return found
+
+
+def _in_step(column: pd.Series) -> np.ndarray:
+    """Which rows are among four at even steps of a coordinate. The label of such a row is a remark."""
+    values = pd.to_numeric(column, errors="coerce").to_numpy(complex, na_value=np.nan).real
+    steps = np.diff(np.where(np.isfinite(values), values, np.nan), prepend=np.nan)
+    is_even = abs(np.diff(steps, prepend=np.nan)) < _JITTER * abs(steps)
+    ends_four = is_even & np.roll(is_even, 1)
+    return np.logical_or.reduce([np.roll(ends_four, -k) for k in range(4)])
 
 
 def check_last_row(columns: Mapping[str, np.ndarray], rows: np.ndarray) -> None:
