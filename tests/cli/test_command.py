@@ -13,8 +13,8 @@ import torch
 
 from codegen.cli import main
 from codegen.cli.app import COMMANDS
-from codegen.cli.destinations import PICTURES, check_destinations
 from codegen.cli.reports import with_error
+from codegen.destinations import PICTURES, check_destinations
 from codegen.harness.plots.figures import new_figure, save_figure
 from derive import Error
 
@@ -129,6 +129,31 @@ def test_an_output_replaces_only_its_own_kind(run, swing, arguments):
         Path(arguments[-1]).write_text(text)
         assert "would be lost" in run(*arguments, status=2).err
         assert Path(arguments[-1]).read_text() == text
+
+
+def test_predictions_replace_earlier_ones_and_no_measurements(run):
+    run("generate", "u_tt + u", "-o", "net.py")
+    Path("points.csv").write_text("t\n0.5\n1\n")
+    printed = run("predict", "net.py", "points.csv").out
+    for rows, status in [
+        ("t,u,u_std\n0.5,0.8775825618903728,0.0\n1.0,-5.403023058681398e-05,0.0\n", 0),
+        ("t,u\n0.5,0.878\n1.0,0.54\n", 2),
+        ("t,u\n0.5,0.8775825618903728\n2.0,0.5403023058681398\n", 2),
+        ("t,v\n0.5,0.8775825618903728\n1.0,0.5403023058681398\n", 2),
+    ]:
+        Path("out.csv").write_text(rows)
+        run("predict", "net.py", "points.csv", "-o", "out.csv", status=status)
+        assert Path("out.csv").read_text() == (rows if status else printed)
+
+
+def test_round_predictions_replace_themselves(run):
+    Path("line.py").write_text(
+        "class Network():\n    coords, unknowns = ('x',), ('u',)\n    def __call__(self, x): return 2j * x\n"
+    )
+    Path("points.csv").write_text("x\n0.5\n1\n")
+    for _ in range(2):
+        run("predict", "line.py", "points.csv", "-o", "out.csv")
+    assert Path("out.csv").read_text() == "x,u\n0.5,(0.0+1.0j)\n1.0,(0.0+2.0j)\n"
 
 
 @pytest.mark.parametrize("suffix", PICTURES)

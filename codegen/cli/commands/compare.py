@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
+from codegen.destinations import check_destinations
 lazy from codegen.harness import baselines
 lazy from codegen.harness.baselines.figure import plot_comparison
 lazy from codegen.harness.tables import read_table

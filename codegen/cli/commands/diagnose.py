@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import check_destinations
 from codegen.cli.priors import Priors, read_priors
+from codegen.destinations import check_destinations
 from derive import Error
 lazy from codegen.diagnostics import rank
 lazy from codegen.diagnostics import settings as checks

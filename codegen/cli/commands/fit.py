@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import NETWORK, check_destinations
+from codegen.destinations import NETWORK, check_destinations
 from derive import Error, Operator
 from derive.box import real_number
 from derive.syntax.names import declared_name

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import HARNESS, NETWORK, check_destinations
+from codegen.destinations import HARNESS, NETWORK, check_destinations
 from derive import Error
 lazy import codegen
 lazy from codegen.emit.harness import harness_source

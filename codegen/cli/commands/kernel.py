@@ -7,8 +7,8 @@ import typer
 lazy import sympy
 
 from codegen.cli import options, output
-from codegen.cli.destinations import KERNEL, check_destinations
 from codegen.cli.priors import Priors, read_priors
+from codegen.destinations import KERNEL, check_destinations
 from derive import Error
 lazy from codegen.diagnostics.widths import errors_by_width
 lazy from codegen.emit.kernels import kernel_source

@@ -1,16 +1,18 @@
 """nullbasis predict"""
 
 import inspect
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 import typer
 lazy import numpy as np
 lazy import torch
 
 from codegen.cli import options, output
-from codegen.cli.destinations import PREDICTIONS, check_destinations, signed
+from codegen.destinations import Kind, check_destinations
 from codegen.files import read_text, write_atomically
 from derive import Error
 from derive.box import real_number
@@ -28,6 +30,9 @@ Std = Annotated[bool, typer.Option("--std", help="Add the standard deviation of 
 LARGEST_MODEL = 500_000_000
 """Bytes in a model file."""
 _BLOCK = 50_000
+_LONGEST_HEADER = 2**16
+_EVERY_DIGIT = re.compile(r"[1-9]\d{13}")
+_ROUNDING = 1e-12
 
 
 def predict(
@@ -42,17 +47,18 @@ def predict(
 
     Example: `nullbasis predict model.py points.csv --std -o values.csv`
     """
-    check_destinations((destination, PREDICTIONS), inputs=[model, points])
     module = _module(model)
     network = _built(module.Network, options.read_assignments(settings))
     if std and not hasattr(network, "uncertainty"):
         raise Error(f"{model} holds no uncertainty, since it was not fitted to data; leave out --std")
     table = read_table(points, network.coords, origins=getattr(module, "TIME_ORIGINS", {}))
+    earlier = Kind("a table of predictions at these points", partial(_holds_predictions, network, table))
+    check_destinations((destination, earlier), inputs=[model, points])
     for note in table.notes:
         output.remark(f"note: {note}")
     columns = table | _evaluated(network, table, std)
     if destination:
-        write_atomically(destination, _csv(columns, first=signed))
+        write_atomically(destination, _csv(columns))
         output.remark(f"wrote {destination}")
     if as_json:
         output.say_json({"written": [destination], "notes": table.notes} if destination else columns)
@@ -104,13 +110,34 @@ def _evaluated(network: Any, table: Mapping[str, Any], std: bool) -> dict[str, A
     return columns
 
 
-def _csv(columns: Mapping[str, Any], first: Callable[[float], str] = repr) -> str:
+def _csv(columns: Mapping[str, Any]) -> str:
     """No cell can act as a spreadsheet formula: numbers are numbers, and the rest starts with a bracket or letter."""
     header = ",".join(name if name.isidentifier() else "\"'" + name.replace('"', '""') + '"' for name in columns)
     cells = [map(_complex if column.dtype.kind == "c" else repr, column.tolist()) for column in columns.values()]
-    rows = zip(*cells, strict=True)
-    corner, *others = next(rows)
-    return "\n".join([header, ",".join([first(float(corner)), *others]), *map(",".join, rows), ""])
+    return "\n".join([header, *map(",".join, zip(*cells, strict=True)), ""])
+
+
+def _holds_predictions(network: Any, points: Mapping[str, Any], file: BinaryIO) -> bool:
+    """Whether a file has the columns and points that would be written, and values with every digit, or the same ones.
+
+    Measurements may have those columns and points too, but an instrument gives fewer digits.
+    """
+    names, split = [*points, *network.unknowns], len(points)
+    header = file.readline(_LONGEST_HEADER).decode(errors="replace").rstrip().split(",")
+    if header not in (names, [*names, *(f"{name}_std" for name in network.unknowns)]):
+        return False
+    try:
+        cells = [line.decode().rstrip().split(",") for line in file]
+        old = np.array(cells, complex).reshape(-1, len(header))
+    except ValueError:
+        return False
+    if not np.array_equal(old[:, :split], np.column_stack(list(points.values()))):
+        return False
+    if np.mean([bool(_EVERY_DIGIT.search(cell.replace(".", ""))) for row in cells for cell in row[split:]]) >= 0.5:
+        return True
+    new = np.column_stack(list(_evaluated(network, points, std=False).values()))
+    size = abs(new[np.isfinite(new)]).max(initial=0)
+    return np.allclose(old[:, split : len(names)], new, rtol=0, atol=_ROUNDING * size, equal_nan=True)
 
 
 def _complex(value: complex) -> str:

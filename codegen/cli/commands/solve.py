@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from codegen.cli import options, output
-from codegen.cli.destinations import NETWORK, check_destinations
+from codegen.destinations import NETWORK, check_destinations
 lazy from codegen import harness
 lazy from codegen.cli.reports import show_fit
 lazy from codegen.harness.plots.solutions import plot_solution

@@ -5,15 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from derive import Error
 
 PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 _START = 2**16
 """So many bytes tell what a file is."""
-_PLOT = re.compile(
-    rb"(?s)(?:\x89PNG|<\?xml).{,2000}Matplotlib|%PDF-[\d.]+\n%\xac\xdc \xab\xba|\xff\xd8\xff\xe0..JFIF.{4}\0\x82"
-)
+_PLOT = rb"(?s)(?:\x89PNG|<\?xml).{,2000}Matplotlib|%PDF-[\d.]+\n%\xac\xdc \xab\xba|\xff\xd8\xff\xe0..JFIF.{4}\0\x82"
 """Matplotlib's signatures. A JPEG has none but the plots' 130 dots per inch."""
 
 
@@ -22,29 +21,23 @@ class Kind:
     """What a command writes. It replaces only an earlier file of the same kind."""
 
     name: str
-    is_start: Callable[[bytes], object]
+    fits: Callable[[BinaryIO], bool]
 
 
-def signed(number: float) -> str:
-    """The first number of a table of predictions, such as 0.5E+000.
-
-    Predictions may have the very columns of the measurements. Any reader of CSV takes this mark, and no comment.
-    """
-    digits, _, exponent = repr(number).partition("e")
-    return f"{digits}E{int(exponent or 0):+04}"
+def _starting(pattern: bytes) -> Callable[[BinaryIO], bool]:
+    return lambda file: bool(re.match(pattern, file.read(_START)))
 
 
-def _generated(title: bytes) -> Callable[[bytes], object]:
+def _generated(title: bytes) -> Callable[[BinaryIO], bool]:
     """A Python file whose docstring has that title and our name. Comments, as of a licence, may come first."""
     start = rb'(?s)(?:\xef\xbb\xbf)?(?:#[^\n]*\n|\s)*r?"""'
-    return re.compile(start + title + rb'(?:(?!""").)*Written\s+by\s+nullbasis').match
+    return _starting(start + title + rb'(?:(?!""").)*Written\s+by\s+nullbasis')
 
 
-NETWORK = Kind("a network", _generated(rb"A network for"))
-HARNESS = Kind("a training script", _generated(rb"Trains and checks"))
-KERNEL = Kind("a kernel", _generated(rb"(?!A network for|Trains and checks)"))
-PREDICTIONS = Kind("a table of predictions", re.compile(rb"[^\n]+\n-?[\d.]+E[-+]\d{3},[^E\n]+\n").match)
-PLOT = Kind("a plot", _PLOT.match)
+NETWORK = Kind("a network that nullbasis wrote", _generated(rb"A network for"))
+HARNESS = Kind("a training script that nullbasis wrote", _generated(rb"Trains and checks"))
+KERNEL = Kind("a kernel that nullbasis wrote", _generated(rb"(?!A network for|Trains and checks)"))
+PLOT = Kind("a plot", _starting(_PLOT))
 
 
 def check_destinations(
@@ -76,16 +69,16 @@ def _check_writable(path: Path) -> None:
         raise Error(f"cannot write {path}, which is not a regular file; name one")
     if not folder.is_dir():
         raise Error(f"cannot write {path}, since the folder {path.parent} does not exist; create it first")
-    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.R_OK | os.W_OK)):
         raise Error(f"cannot write {path}: permission denied; choose another place")
 
 
 def _check_kind(path: Path, kind: Kind) -> None:
-    if path.exists():
+    if path.exists() and path.stat().st_size:
         with path.open("rb") as file:
-            start = file.read(_START)
-        if start and not kind.is_start(start):
+            fits = kind.fits(file)
+        if not fits:
             raise Error(
-                f"{path} exists, and is not {kind.name} that nullbasis wrote, so it would be lost; "
+                f"{path} exists, and is not {kind.name}, so it would be lost; "
                 "choose another name, or delete the file first"
             )
