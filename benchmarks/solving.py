@@ -6,7 +6,8 @@ import numpy as np
 from timing import show, show_machine, timed
 
 from codegen import harness
-from codegen.harness.problems import evaluate, read_problem
+from codegen.harness.problem import read_problem
+from derive.numeric.values import evaluate
 from derive.syntax import read_expression
 
 SQUARE = {"x": [0, 1], "y": [0, 1]}

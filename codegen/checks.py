@@ -11,6 +11,16 @@ from derive.syntax import read_values
 from derive.syntax.names import declared_name
 
 LARGEST_SEED = 2**63 - 1
+LARGEST = 1e120
+"""Of a length, a derivative or a field, and the inverse of the smallest. Their squares must not overflow."""
+
+
+def check_size(size: float, subject: str) -> None:
+    if size and not 1 / LARGEST <= size <= LARGEST:
+        raise Error(
+            f"{subject} has the size {size:.0e}, which must lie between {1 / LARGEST:.0e} and {LARGEST:.0e}; "
+            "use other units"
+        )
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

@@ -12,13 +12,12 @@ from sympy.logic.boolalg import Boolean
 from derive.operator import Field
 from derive.priors import Position, Weight
 from derive.roots import Root as Root
+from derive.shapes import Finite, ParticularSolution, Ridges, Shape, Sources, Waves
 
 type Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
 type Part = Literal["whole", "real", "both"]
 
 EVERYWHERE = "everywhere"
-MERGING = "merging modes"
-"""The group of finite families that span the primary ones again, and stay independent where two roots merge."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Family:
     part: Part = "whole"
     """For a real equation: complex expressions give their "real" part, or "both" parts, as neurons."""
     group: str = "waves"
-    """The families of one group are meant to be used together."""
+    """A name under which users pick the families that are meant to be used together."""
     primary: bool = True
     """Whether the default network and the derivation's kernel are made of this family."""
     root: Root | None = None
@@ -93,6 +92,18 @@ class Family:
     """
     anchored: bool = False
     """Set by the prover if moving the origin would move a singularity. Networks then leave it where it is."""
+    shape: Shape = Shape()
+
+    def __post_init__(self) -> None:
+        if type(self.shape) is Shape or isinstance(self.shape, Finite) != self.is_finite:
+            object.__setattr__(self, "shape", self._plain_shape())
+
+    def _plain_shape(self) -> Shape:
+        if self.is_finite:
+            return ParticularSolution() if self.kind == "particular" else Finite()
+        if self.has_positions:
+            return Sources()
+        return Ridges() if self.kind == "ridge" else Waves(is_separated=self.kind == "separable")
 
     @property
     def is_finite(self) -> bool:

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from codegen.harness.basis import Basis
+from codegen.harness.space import Basis
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from codegen.cli import output
 from derive.display.records import operator_record
-lazy from codegen.harness.result import Fit
+lazy from codegen.harness.report.result import Fit
 
 WRONG_LAW = (
     "The equation does not explain the data: what is left after the fit has structure that noise cannot account for. "

@@ -19,8 +19,8 @@ from codegen.diagnostics.ranking import Ranking, ranked
 from codegen.diagnostics.refinement import FULL, ROUGH, Effort, converged
 from codegen.diagnostics.regression import Regression
 from codegen.diagnostics.training import MOST_ENTRIES, Training, trained
-from codegen.harness.problems import Problem, ProblemSource
-from codegen.harness.result import as_points
+from codegen.harness.problem import Problem, ProblemSource
+from codegen.harness.report.result import as_points
 from codegen.harness.threads import one_thread
 from derive.errors import Error
 

@@ -13,8 +13,8 @@ from codegen.diagnostics.functionals import Signature, block, table
 from codegen.diagnostics.losses import value_rows
 from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.refinement import UNRESOLVED, Unresolved, relative_change
-from codegen.harness.problems import Problem
-from codegen.harness.problems.problem import operator_rows
+from codegen.harness.problem import Problem
+from codegen.harness.problem.equations import operator_rows
 from codegen.harness.rows import Probe, Rows
 from codegen.kernels import compiled_kernel
 from codegen.runtime.kernels import BaseKernel

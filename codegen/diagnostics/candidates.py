@@ -9,7 +9,7 @@ import sympy
 from codegen.diagnostics.blocks import KernelPrior
 from codegen.diagnostics.exact import EXACT, ExactPrior
 from codegen.diagnostics.priors import FieldPrior
-from codegen.harness.problems import Problem
+from codegen.harness.problem import Problem
 from derive import Derivation, Error, Verdict
 from derive.kernels.neuron import Neuron, names_in, read_neuron
 from derive.kernels.of_activation import neuron_kernel

@@ -12,7 +12,7 @@ from codegen.diagnostics.features import MOST_ROWS
 from codegen.diagnostics.losses import Loss, sampled_rows, value_rows
 from codegen.diagnostics.regression import Regression
 from codegen.diagnostics.spectrum import Spectrum
-from codegen.harness.result import as_points
+from codegen.harness.report.result import as_points
 from derive.errors import Error
 
 _NEGLIGIBLE = 1e-20

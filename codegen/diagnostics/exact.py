@@ -4,10 +4,10 @@ import numpy as np
 import sympy
 
 from codegen.diagnostics.priors import FieldPrior
-from codegen.harness.basis import Basis, Block, Workshop
-from codegen.harness.problems import Problem
+from codegen.harness.problem import Problem
 from codegen.harness.rows import Rows
-from derive import Error, Family, activations
+from codegen.harness.space import Basis, Block, Space
+from derive import Error, Family
 from derive.driver import NoFamily
 from derive.particular import particular_solution
 from derive.priors import Uniform
@@ -26,15 +26,15 @@ class ExactPrior(FieldPrior):
     def __init__(self, problem: Problem) -> None:
         operator, domain, generator = problem.operator, problem.domain, np.random.default_rng(0)
         try:
-            derivation = activations(operator, domain=domain.table(operator))
+            derivation = problem.derivation()
         except NoFamily:
             raise Error("no rule gives solutions of this equation") from None
         particular = particular_solution(operator, [sympy.Rational(f"{(a + b) / 2:.12g}") for a, b in domain.box])
         if particular is None:
             raise Error("this source has no particular solution in closed form")
-        workshop = Workshop(operator, np.vstack([domain.sample(_OUTLINE, generator), domain.corners]))
-        self.basis = Basis(tuple(b for family in derivation.primary for b in _blocks(workshop, family, generator)))
-        self.particular = None if operator.is_homogeneous else workshop.particular(particular)
+        space = Space(operator, np.vstack([domain.sample(_OUTLINE, generator), domain.corners]))
+        self.basis = Basis(tuple(b for family in derivation.primary for b in _blocks(space, family, generator)))
+        self.particular = None if operator.is_homogeneous else space.particular(particular)
         self.flops = 2.0 * len(self.basis)
 
     def between(self, first: Rows, second: Rows) -> np.ndarray:
@@ -47,14 +47,14 @@ class ExactPrior(FieldPrior):
         return rows.apply(self.particular.jets)[:, 0] if self.particular else super().mean(rows)
 
 
-def _blocks(workshop: Workshop, family: Family, generator: np.random.Generator) -> list[Block]:
+def _blocks(space: Space, family: Family, generator: np.random.Generator) -> list[Block]:
     """Scaled so that the family's field has about unit variance."""
     if family.is_finite:
-        return [workshop.finite(family)]
+        return [space.finite(family)]
     is_uniform = [isinstance(weight.prior, Uniform) for weight in family.weights]
-    shape, reach = (_DRAWS, len(is_uniform)), workshop.frame(family)[1]
+    shape, reach = (_DRAWS, len(is_uniform)), space.frame(family)[1]
     draws = (np.where(is_uniform, generator.random(shape), generator.normal(size=shape)) for _ in _LENGTHS)
-    blocks = [workshop.drawn(family, standard, share * reach) for standard, share in zip(draws, _LENGTHS, strict=True)]
+    blocks = [space.drawn(family, standard, share * reach) for standard, share in zip(draws, _LENGTHS, strict=True)]
     for block in blocks:
         block.rescale(np.full(_DRAWS, (len(blocks) * len(block)) ** -0.5))
     return blocks

@@ -8,8 +8,9 @@ import numpy as np
 
 from codegen.checks import checked_seed, whole_number
 from codegen.diagnostics.features import MOST_ROWS, check_rows
-from codegen.harness.fitting.observations import read_observations
-from codegen.harness.problems import Nodes, Problem
+from codegen.geometry import Nodes
+from codegen.harness.problem import Problem
+from codegen.harness.problem.observations import read_observations
 from codegen.harness.rows import Probe, Rows
 
 

@@ -7,7 +7,7 @@ import sympy
 from torch import Tensor
 
 from codegen.diagnostics.functionals import Signature, block, table
-from codegen.harness.problems import Problem
+from codegen.harness.problem import Problem
 from codegen.harness.rows import Probe, Rows
 from codegen.kernels import compiled_kernel
 from derive.errors import Error

@@ -16,7 +16,7 @@ from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.refinement import Unresolved
 from codegen.harness import solve
 from codegen.harness.linear import relative_size
-from codegen.harness.problems import Problem
+from codegen.harness.problem import Problem
 from derive.deadline import unless_refused
 from derive.errors import Error
 

@@ -15,7 +15,7 @@ from codegen.diagnostics.losses import Loss, condition_loss, equation_loss
 from codegen.diagnostics.priors import FieldPrior
 from codegen.diagnostics.regression import Regression
 from codegen.harness.linear import relative_size
-from codegen.harness.problems import Problem
+from codegen.harness.problem import Problem
 from derive.errors import Error
 
 GOOD_ENOUGH = 1e-4

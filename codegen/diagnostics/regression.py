@@ -1,23 +1,46 @@
 """Gaussian process regression with K_PINN: what an infinitely wide physics-informed network learns."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codegen.diagnostics.belief import Belief, Update
 from codegen.diagnostics.features import Features
 from codegen.diagnostics.losses import Loss, value_rows
 from codegen.diagnostics.priors import FieldPrior
-from codegen.harness.problems import Problem
-from codegen.harness.problems.problem import operator_rows
-from codegen.harness.result import as_points
+from codegen.diagnostics.spectrum import Spectrum
+from codegen.harness.linear import Gaussian, Svd
+from codegen.harness.problem import Problem
+from codegen.harness.problem.equations import operator_rows
+from codegen.harness.report.result import as_points
 from codegen.harness.rows import Rows
 from derive.errors import Error
 
 _BATCH = 2048
 type Measure = Callable[[Rows], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Update:
+    belief: Gaussian
+    """About the weights of the kernel's features."""
+    spectrum: Spectrum
+    directions: np.ndarray
+    """In columns: the weights that give each mode, times the root of its eigenvalue."""
+
+
+def _observed(belief: Gaussian, design: np.ndarray, values: np.ndarray, eta: float) -> Update:
+    """Observe design @ weights = values, with noise of variance 1/eta. One SVD gives the posterior and the spectrum."""
+    source = values - design @ belief.mean
+    if not design.any():
+        nothing = Spectrum(np.zeros(0), np.zeros(0), float(np.linalg.norm(source) ** 2), eta)
+        return Update(belief, nothing, belief.root[:, :0])
+    svd = Svd.of(design @ belief.root)
+    posterior = svd.condition(source).at(eta**-0.5)
+    spectrum = Spectrum(svd.singular**2, posterior.powers, posterior.remainder, eta)
+    return Update(posterior.updated(belief), spectrum, belief.root @ svd.directions)
 
 
 class Regression:
@@ -30,7 +53,8 @@ class Regression:
         self.features = Features(prior, [*equations.groups, *conditions.groups])
         self.inside = self._design(equations, self.features.values[: len(equations.groups)])
         self.outside = self._design(conditions, self.features.values[len(equations.groups) :])
-        self.hat = self._with_conditions(Belief.prior(len(self.features))).belief
+        self._prior = Gaussian(np.zeros(len(self.features)), np.eye(len(self.features)))
+        self.hat = self._with_conditions(self._prior).belief
         """The belief given the conditions alone. Its covariance is K-hat."""
         self.update = self._with_equations(self.hat)
 
@@ -60,9 +84,9 @@ class Regression:
     @cached_property
     def reversed_update(self) -> Update:
         """The same posterior, reached by taking the conditions last."""
-        return self._with_conditions(self._with_equations(Belief.prior(len(self.features))).belief)
+        return self._with_conditions(self._with_equations(self._prior).belief)
 
-    def expected(self, rows: Rows, belief: Belief) -> np.ndarray:
+    def expected(self, rows: Rows, belief: Gaussian) -> np.ndarray:
         return self.prior.mean(rows) + self.features.under(rows) @ belief.mean
 
     def of_values(self, points: ArrayLike, measure: Measure) -> np.ndarray:
@@ -82,11 +106,11 @@ class Regression:
     def _design(self, loss: Loss, features: Sequence[np.ndarray]) -> np.ndarray:
         return loss.weights[:, None] * np.vstack([np.zeros((0, len(self.features))), *features])
 
-    def _with_equations(self, belief: Belief) -> Update:
-        return belief.given(self.inside, self.equations.targets, self.equations.eta)
+    def _with_equations(self, belief: Gaussian) -> Update:
+        return _observed(belief, self.inside, self.equations.targets, self.equations.eta)
 
-    def _with_conditions(self, belief: Belief) -> Update:
-        return belief.given(self.outside, self.conditions.targets, self.conditions.eta)
+    def _with_conditions(self, belief: Gaussian) -> Update:
+        return _observed(belief, self.outside, self.conditions.targets, self.conditions.eta)
 
     def _variance(self, rows: Rows) -> np.ndarray:
         features = self.features.under(rows)

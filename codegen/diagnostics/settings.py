@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from codegen.harness.problems import Problem, ProblemSource, read_problem
+from codegen.harness.problem import Problem, ProblemSource, read_problem
 from derive.box import real_number
 from derive.errors import Error
 
@@ -22,6 +22,6 @@ def positive(name: str, value: Any) -> float:
 
 def known_problem(source: ProblemSource, params: Mapping[str, Any] | None) -> Problem:
     problem = read_problem(source, params=params)
-    if problem.learn:
-        raise Error(f"a diagnosis needs the whole equation; give {', '.join(problem.learn)} a value and drop `learn`")
+    if names := problem.coefficients.names:
+        raise Error(f"a diagnosis needs the whole equation; give {', '.join(names)} a value and drop `learn`")
     return problem

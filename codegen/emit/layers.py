@@ -14,14 +14,15 @@ from derive.family import Family
 from derive.kernels.complex_parts import real_and_imaginary
 from derive.operator import Operator, Orders
 from derive.priors import Normal, Uniform, length
+from derive.shapes import ParticularSolution, Ridges, Sources
 
 
 def layer_class(name: str, operator: Operator, family: Family) -> str:
-    shifts = family.kind != "particular" and not family.anchored  # A source term or a pole ties it to its place.
+    shifts = not (isinstance(family.shape, ParticularSolution) or family.anchored)  # Both are tied to their place.
     shifted = tuple(
         shifts and free for free in ([True] * len(family.variables) if family.chart else operator.invariant)
     )
-    is_real = family.kind in ("source", "ridge") and family.part == "whole" and not operator.is_complex
+    is_real = isinstance(family.shape, Sources | Ridges) and family.part == "whole" and not operator.is_complex
     methods = Methods(parameter_names(operator), family.root, is_real and not _holds_i(family))
     terms = _polynomial_terms(family) if all(shifted) else None
     attributes = {

@@ -1,7 +1,6 @@
 """Training: `fit` on measurements, and `solve` on boundary and initial conditions."""
 
-from codegen.harness.fitting.api import fit
-from codegen.harness.result import Fit, Report
-from codegen.harness.solving.api import solve
+from codegen.harness.api import fit, solve
+from codegen.harness.report.result import Fit, Report
 
 __all__ = ["Fit", "Report", "fit", "solve"]

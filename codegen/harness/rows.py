@@ -17,6 +17,8 @@ class Probe:
 
     points: np.ndarray
     terms: Mapping[tuple[int, Orders], np.ndarray | complex]
+    part: int = 0
+    """The part of the domain whose neurons it sees."""
 
     def apply(self, jets: Jets) -> np.ndarray:
         derivatives = {orders: jets(self.points, orders) for orders in {orders for _, orders in self.terms}}
@@ -25,16 +27,17 @@ class Probe:
 
     def take(self, index: np.ndarray | slice) -> Probe:
         terms = {key: c[index] if isinstance(c, np.ndarray) else c for key, c in self.terms.items()}
-        return Probe(self.points[index], terms)
+        return Probe(self.points[index], terms, self.part)
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Sum of probes = values. Only a condition that ties two places together, as a periodic one, has two probes."""
+    """Sum of probes = values. A condition that ties two places or two parts together has two probes."""
 
     label: str
     probes: tuple[Probe, ...]
     values: np.ndarray
+    """(rows,), or (rows, cases) for many right-hand sides."""
     weights: np.ndarray | float = 1.0
     """Each row is multiplied by its weight before it enters a solver."""
 
@@ -44,6 +47,10 @@ class Rows:
     @property
     def points(self) -> np.ndarray:
         return self.probes[0].points
+
+    def weighted(self, values: np.ndarray) -> np.ndarray:
+        """Any array that has one entry or one line for each row, times the weights."""
+        return (values.T * self.weights).T
 
     def apply(self, jets: Jets) -> np.ndarray:
         """The functionals of some fields, unweighted: (rows, fields)."""

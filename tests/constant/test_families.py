@@ -11,7 +11,7 @@ from oracles import partial, relative_error, residual
 
 import codegen
 import derive
-from codegen.harness.basis import Workshop
+from codegen.harness.space import Space
 from derive.display.neurons import readable_neurons
 from derive.proof.families import prove
 
@@ -109,9 +109,9 @@ def test_source_neurons_match_mpmath(equation):
     derivation = derived(equation)
     (family,) = derivation.select("sources")
     points = points_for(derivation.operator, 5)
-    workshop = Workshop(derivation.operator, points)
+    space = Space(derivation.operator, points)
     position = np.full((1, points.shape[1]), -1.3)
-    found = workshop.placed(family, position - workshop.frame(family)[0]).jets(points)[:, 0, 0]
+    found = space.placed(family, position - space.frame(family)[0]).jets(points)[:, 0, 0]
     symbols = (*family.variables, *(weight.symbol for weight in family.weights))
     formula = sympy.lambdify(symbols, family.neurons[0][0], "mpmath")
     np.testing.assert_allclose(found, [float(formula(*point, *position[0])) for point in points], rtol=1e-13)

@@ -9,7 +9,7 @@ from codegen.cli import main
 from codegen.harness.baselines import Sampling, Training, compare
 from codegen.harness.baselines.comparison import EXACT
 from codegen.harness.baselines.networks import Shallow
-from codegen.harness.result import Samples
+from codegen.harness.problem.observations import Samples
 
 BRIEF = Training(width=8, steps=5)
 

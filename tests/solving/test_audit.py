@@ -38,7 +38,7 @@ def test_a_fit_that_misses_its_source_says_so(tmp_path, capsys):
     t = np.linspace(0, 10, 50)
     np.savetxt(tmp_path / "decay.csv", np.c_[t, np.exp(-t)], delimiter=",", header="t,u", comments="")
     assert cli.main(["fit", KICK, str(tmp_path / "decay.csv")]) == 1
-    assert "falls short of its equation" in " ".join(capsys.readouterr().out.split())
+    assert "The equation is missed most near t = 4" in " ".join(capsys.readouterr().out.split())
 
 
 def test_a_weak_pulse_that_is_lost_is_flagged_though_the_mean_error_is_small():

@@ -3,7 +3,7 @@
 # ruff: noqa: E501
 import pytest
 
-from codegen.harness.problems import read_problem
+from codegen.harness.problem import read_problem
 from derive import Error
 
 PROBLEMS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from codegen.harness.problems.files import read_problem_file
+from codegen.harness.problem.files import read_problem_file
 from derive import Error
 
 TEXT = '# Wärme, "\\theta"\nequation = "u_t = µ u_xx + x²"\n[domain]\nx = [0, 1]\n'

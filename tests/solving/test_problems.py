@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from codegen.harness.problems import read_problem
+from codegen.harness.problem import read_problem
 from derive import Error
 
 L_SHAPE = [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from codegen import cli, harness
-from codegen.harness.problems import evaluate, read_problem
+from codegen.harness.problem import read_problem
 from derive import Error
+from derive.numeric.values import evaluate
 from derive.syntax import read_expression
 
 SQUARE = {"x": [0, 1], "y": [0, 1]}

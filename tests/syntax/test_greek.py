@@ -10,7 +10,7 @@ import codegen
 import derive
 from codegen import harness
 from codegen.cli import main
-from codegen.harness.problems import read_problem
+from codegen.harness.problem import read_problem
 
 SPELLINGS = [("θ", "λ", "ψ"), ("theta", "lambda", "psi"), (r"\theta", r"\lambda", r"\psi")]
 THETA = np.linspace(0, 1, 30)
@@ -28,7 +28,8 @@ def test_a_problem(theta, rate, psi):
     }
     fit = harness.solve(problem, params={rate: 4})
     assert fit.predict({theta: THETA})[:, 0] == pytest.approx(np.sin(2 * THETA), abs=1e-10)
-    assert read_problem(problem | {"learn": [rate], "data": {}, "domain": {theta: [0, 1]}}).learn == {"lambda": 9}
+    wanted = read_problem(problem | {"learn": [rate], "data": {}, "domain": {theta: [0, 1]}}).coefficients
+    assert wanted.values(wanted.guesses) == {"lambda": 9}
 
 
 @pytest.mark.parametrize(("theta", "rate", "psi"), SPELLINGS[:2])

@@ -7,7 +7,7 @@ from oracles import evaluate, relative_error, residual
 
 import codegen
 import derive
-from derive.rules.variable.hull import reaching_singular_points
+from derive.hull import reaching_singular_points
 from derive.syntax import read_expression
 
 POLAR = "u_rr + u_r/r + u_aa/r^2"

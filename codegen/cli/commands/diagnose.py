@@ -16,7 +16,7 @@ lazy from codegen.diagnostics.losses import boundary_measure
 lazy from codegen.diagnostics.plots import plot_spectra
 lazy from codegen.diagnostics.ranking import Entry, Ranking
 lazy from codegen.harness.plots.figures import save_figure
-lazy from codegen.harness.problems import read_problem
+lazy from codegen.harness.problem import read_problem
 
 Problem = Annotated[Path, typer.Argument(metavar="PROBLEM.toml", help="As `solve` reads it.", show_default=False)]
 Kernels = Annotated[

@@ -15,7 +15,7 @@ from derive.syntax.names import declared_name
 lazy from codegen import harness
 lazy from codegen.cli.reports import show_fit
 lazy from codegen.harness.plots.fits import plot_fit
-lazy from codegen.harness.result import FallsShort
+lazy from codegen.harness.report.result import FallsShort
 
 Data = Annotated[
     Path,

@@ -11,8 +11,8 @@ from codegen.destinations import NETWORK, check_destinations
 lazy from codegen import harness
 lazy from codegen.cli.reports import show_fit
 lazy from codegen.harness.plots.solutions import plot_solution
-lazy from codegen.harness.problems import read_problem
-lazy from codegen.harness.result import FallsShort
+lazy from codegen.harness.problem import read_problem
+lazy from codegen.harness.report.result import FallsShort
 
 ProblemFile = Annotated[
     Path, typer.Argument(metavar="PROBLEM.toml", help="The equation, its domain and its conditions.")

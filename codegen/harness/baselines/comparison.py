@@ -10,11 +10,17 @@ import torch
 from torch import nn
 
 from codegen import harness
-from codegen.harness.audit.residual import measure_residual
+from codegen.harness.baselines.experiments import (
+    Experiment,
+    Sampling,
+    manufactured_experiment,
+    read_samples,
+    split_experiment,
+)
 from codegen.harness.baselines.networks import BASELINES, Baseline, Training, peaks, train
-from codegen.harness.baselines.tasks import Sampling, Task, manufactured_task, read_samples, split_task
 from codegen.harness.linear import relative_size
-from codegen.harness.result import Samples
+from codegen.harness.problem.observations import Samples
+from codegen.harness.report.residual import measure_residual
 from derive import Error, Operator, parse
 from derive.precision import own_precision
 
@@ -39,7 +45,7 @@ class Run:
 @dataclass(frozen=True)
 class Comparison:
     operator: Operator
-    tasks: tuple[Task, ...]
+    tasks: tuple[Experiment, ...]
     runs: Mapping[str, Sequence[Run]]
     """By method, one for each seed."""
 
@@ -85,20 +91,20 @@ def predict(model: nn.Module, points: np.ndarray) -> np.ndarray:
         return model(torch.tensor(points)).numpy()
 
 
-def _tasks(operator: Operator, data: Any, sampling: Sampling | None, seeds: Sequence[int]) -> tuple[Task, ...]:
+def _tasks(operator: Operator, data: Any, sampling: Sampling | None, seeds: Sequence[int]) -> tuple[Experiment, ...]:
     if operator.parameters:
         raise Error(f"a comparison needs a value for {', '.join(map(str, operator.parameters))}; use --set or params")
     if not 1 <= len(seeds) <= MOST_SEEDS:
         raise Error(f"a comparison takes from 1 to {MOST_SEEDS} seeds, not {len(seeds)}")
     if data is None:
-        return tuple(manufactured_task(operator, sampling or Sampling(), seed) for seed in seeds)
+        return tuple(manufactured_experiment(operator, sampling or Sampling(), seed) for seed in seeds)
     if sampling not in (None, Sampling()):
         raise Error("a solution, domain, number of samples or noise level is for made-up samples; drop it or the data")
     samples = read_samples(operator, data)
-    return tuple(split_task(samples, seed) for seed in seeds)
+    return tuple(split_experiment(samples, seed) for seed in seeds)
 
 
-def _exact_run(operator: Operator, task: Task, seed: int) -> Run:
+def _exact_run(operator: Operator, task: Experiment, seed: int) -> Run:
     points, values = task.train.points, task.train.values
     columns = zip(operator.coords + operator.unknowns, [*points.T, *values.T], strict=True)
     start = time.perf_counter()
@@ -109,7 +115,12 @@ def _exact_run(operator: Operator, task: Task, seed: int) -> Run:
 
 
 def _baseline_run(
-    baseline: Baseline, operator: Operator, task: Task, training: Training, seed: int, advance: Callable[[float], None]
+    baseline: Baseline,
+    operator: Operator,
+    task: Experiment,
+    training: Training,
+    seed: int,
+    advance: Callable[[float], None],
 ) -> Run:
     samples = Samples(task.train.points, task.train.values + 0j) if operator.is_complex else task.train
     start = time.perf_counter()
@@ -117,7 +128,7 @@ def _baseline_run(
     return _scored(model, losses, time.perf_counter() - start, operator, task)
 
 
-def _scored(model: nn.Module, losses: np.ndarray, seconds: float, operator: Operator, task: Task) -> Run:
+def _scored(model: nn.Module, losses: np.ndarray, seconds: float, operator: Operator, task: Experiment) -> Run:
     inside, beyond = (_relative_error(model, samples) for samples in (task.inside, task.beyond))
     return Run(model, losses, inside, beyond, measure_residual(model, operator, task.inside.points), seconds)
 

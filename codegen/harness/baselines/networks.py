@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from codegen.harness.problems.problem import operator_rows
-from codegen.harness.result import Samples
+from codegen.harness.problem.equations import operator_rows
+from codegen.harness.problem.observations import Samples
 from derive import Error, Operator
 
 SPAN = 4 * np.pi

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from codegen.harness.plots import figures
 from codegen.harness.plots.figures import DATA, FIELD, GUIDE, MODEL, SIGNED, SPREAD, colour_bar, label
 from codegen.harness.plots.scene import Channel, Grid, Scene
-from codegen.harness.result import Fit
+from codegen.harness.report.result import Fit
 from derive import Error
 
 _CURVE_POINTS, _MAP_POINTS, _SLICE_POINTS = 1500, 120, 70

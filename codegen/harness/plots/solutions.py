@@ -8,9 +8,10 @@ import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from codegen.geometry import Domain, Nodes, Piece
 from codegen.harness.plots.figures import DATA, FIELD, GUIDE, MODEL, colour_bar, label, new_figure, save_figure
-from codegen.harness.problems import Condition, Domain, Nodes, Piece, ProblemSource, read_problem
-from codegen.harness.result import Fit
+from codegen.harness.problem import Condition, ProblemSource, read_problem
+from codegen.harness.report.result import Fit
 from derive.operator import Orders, repeated
 from derive.syntax import read_number
 

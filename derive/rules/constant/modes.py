@@ -9,13 +9,14 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from derive.family import MERGING, Family, Root
+from derive.family import Family, Root
 from derive.kernels.complex_parts import conjugate
 from derive.operator import Field, Operator
 from derive.roots import all_roots
 from derive.rules.constant.factors import Factor, factors_of
 from derive.rules.constant.signs import known_sign, nonzero, square_root
 from derive.rules.proposal import Completeness, OtherKind, Proposal, Request
+from derive.shapes import MergingModes
 
 # Re((1 - i) e^(z x)) is e^(z x) for a real z, and gives two independent solutions for a conjugate pair.
 _ANY_ROOT = 1 - sympy.I
@@ -82,7 +83,8 @@ def _merging(operator: Operator, factor: Factor) -> Family:
     (x,) = operator.variables
     growth, waves = _damped_waves(factor, x)
     profiles = tuple((x**m * wave,) for wave in waves for m in range(factor.multiplicity))
-    return Family(MERGING, "finite", (x,), profiles, (growth,), group=MERGING, primary=False)
+    name = "merging modes"
+    return Family(name, "finite", (x,), profiles, (growth,), group=name, primary=False, shape=MergingModes())
 
 
 def _damped_waves(factor: Factor, x: Expr) -> tuple[Expr, list[Expr]]:

@@ -10,6 +10,7 @@ from sympy.polys.matrices import DomainMatrix
 
 from derive.family import Family
 from derive.operator import Field, Operator, Orders
+from derive.shapes import Polynomials
 
 HIGHEST_DEGREE, MOST_TERMS = 4, 40
 """The degree is the highest at which a general polynomial field has no more terms than this."""
@@ -20,7 +21,16 @@ def polynomials(operator: Operator, degree: int | None = None) -> list[Family]:
     columns = _terms(operator, _affordable_degree(operator) if degree is None else degree)
     solutions = tuple(_field(operator, columns, vector) for vector in _null_vectors(operator, columns))
     rates = (sympy.S.Zero,) * len(operator.coords)
-    family = Family("polynomials", "finite", operator.variables, solutions, rates, group="polynomials", primary=False)
+    family = Family(
+        "polynomials",
+        "finite",
+        operator.variables,
+        solutions,
+        rates,
+        group="polynomials",
+        primary=False,
+        shape=Polynomials(),
+    )
     return [family] if solutions else []
 
 

@@ -11,6 +11,7 @@ from derive.operator import Operator, symbol
 from derive.priors import Normal, Weight
 from derive.rules.constant.signs import positive, usual_sign
 from derive.rules.proposal import Request
+from derive.shapes import Ridges
 from derive.syntax import read_expression
 
 ARGUMENT = symbol("s")
@@ -67,6 +68,7 @@ def ridge(operator: Operator, sheet: Family, shape: Expr | None = None) -> Famil
         part="whole" if is_real or operator.is_complex else "both",
         conditions=(*sheet.conditions, *positive(_radicands(directions) if is_real else ())),
         closed_kernel=None,
+        shape=Ridges(tuple(directions) if is_real else None),
     )
 
 

@@ -15,6 +15,7 @@ from derive.rules.constant import wave_kernels
 from derive.rules.constant.factors import Factor
 from derive.rules.constant.normal_form import Elliptic, elliptic
 from derive.rules.constant.signs import nonzero, square_root, usual_sign
+from derive.shapes import BoundaryWaves, ComplexWaves, Waves
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 
@@ -29,11 +30,13 @@ def sheets(operator: Operator, factor: Factor) -> list[Family]:
         assert evolution is not None
         families = solved_for(operator, factor, evolution)
         spiralling = solved_for(operator, factor, evolution, growing=True)
-        families += [_secondary(family, "complex waves", "complex waves") for family in spiralling]
+        families += [_secondary(family, "complex waves", "complex waves", ComplexWaves()) for family in spiralling]
     for axis in factor.axes:
         if axis != evolution and factor.degree > 1:
             name = f"boundary waves along {operator.coords[axis]}"
-            families += [_secondary(family, name, "boundary waves") for family in solved_for(operator, factor, axis)]
+            families += [
+                _secondary(f, name, "boundary waves", BoundaryWaves()) for f in solved_for(operator, factor, axis)
+            ]
     return families
 
 
@@ -121,8 +124,8 @@ def _waves(operator: Operator, rates: Mapping[int, Expr], weights: Sequence[Weig
     return Family(name, "exponential", operator.variables, ((ONE,),), ordered, (*weights, *extra), part)
 
 
-def _secondary(family: Family, name: str, group: str) -> Family:
-    return replace(family, name=name, group=group, primary=False)
+def _secondary(family: Family, name: str, group: str, shape: Waves) -> Family:
+    return replace(family, name=name, group=group, primary=False, shape=shape)
 
 
 def _isotropic(operator: Operator, form: Elliptic) -> list[Family]:
@@ -145,7 +148,7 @@ def _isotropic(operator: Operator, form: Elliptic) -> list[Family]:
     plane = _waves(operator, form.rates([wavenumber * part for part in direction]), weights, "plane waves")
     kernel = partial(wave_kernels.spherical, operator, form, wavenumber)
     plane = replace(plane, closed_kernel=kernel).provided((*form.conditions, *nonzero([form.constant])))
-    return [plane, *(_secondary(family, "complex waves", "complex waves") for family in spirals)]
+    return [plane, *(_secondary(family, "complex waves", "complex waves", ComplexWaves()) for family in spirals)]
 
 
 def _complex_directions(operator: Operator, form: Elliptic, turn: int) -> Family:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Expr, Matrix
+from sympy import Expr, ImmutableMatrix, Matrix
 
 from derive.chain_rule import derivative
 from derive.family import Causal, Family
@@ -14,6 +14,7 @@ from derive.priors import Position, Weight
 from derive.rules.constant.factors import Factor
 from derive.rules.constant.normal_form import Elliptic, Parabolic, elliptic, parabolic
 from derive.rules.constant.signs import nonzero, positive, usual_sign
+from derive.shapes import Sources
 
 
 def sources(operator: Operator, factor: Factor) -> list[Family]:
@@ -33,8 +34,10 @@ def sources(operator: Operator, factor: Factor) -> list[Family]:
         family, axes = _spreading(family, heat_form, offset, factor.multiplicity), heat_form.axes
     else:
         return []
+    dipoles = Sources(1, ImmutableMatrix(round_form.frame) if round_form else None)
+    family = replace(family, shape=replace(dipoles, order=0))
     slopes = tuple((derivative(profile, operator.variables[k], {}),) for (profile,) in family.profiles for k in axes)
-    return [family, replace(family, name="dipoles", group="dipoles", profiles=slopes)]
+    return [family, replace(family, name="dipoles", group="dipoles", profiles=slopes, shape=dipoles)]
 
 
 def _radial(family: Family, form: Elliptic, offset: Sequence[Expr], multiplicity: int) -> Family:

@@ -17,6 +17,7 @@ from derive.rules.constant.signs import nonzero
 from derive.rules.systems.multipliers import essential_constants
 from derive.rules.systems.solutions import Solutions
 from derive.rules.systems.symbol import Vector
+from derive.shapes import ComplexWaves
 
 _DISCRIMINANT_STEPS = 3_000_000
 """A discriminant that takes more is pages long, and of no use as a condition."""
@@ -28,7 +29,7 @@ def exponentials(part: Solutions) -> list[Family]:
     divisor = sympy.gcd_list(part.derivatives((part.variety.denominator,)).coefficients)
     conditions = nonzero([divisor, *essential_constants(part.component, part.multipliers)])
     products = len(part.variety.factor) * sum(len(entry) for vector in part.multipliers for entry in vector)
-    scalars = [s for s in part.scalars if s.group != "complex waves" or products <= _MOST_PRODUCTS]
+    scalars = [s for s in part.scalars if not isinstance(s.shape, ComplexWaves) or products <= _MOST_PRODUCTS]
     return [_vectorise(part, scalar).provided(conditions) for scalar in scalars]
 
 

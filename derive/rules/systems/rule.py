@@ -16,6 +16,7 @@ from derive.rules.systems.ridges import ridges
 from derive.rules.systems.solutions import Solutions
 from derive.rules.systems.sources import fundamental_matrix
 from derive.rules.systems.symbol import symbol_of
+from derive.shapes import Finite
 
 
 def propose(request: Request) -> Proposal:
@@ -41,4 +42,4 @@ def propose(request: Request) -> Proposal:
 
 def _among_waves(family: Family) -> Family:
     """The modes of a system that also has waves are no alternative to them, but a part of the same whole."""
-    return replace(family, group="waves") if family.is_finite else family
+    return replace(family, group="waves", shape=Finite()) if family.is_finite else family

@@ -19,18 +19,26 @@ from derive.rules.variable.polynomials import polynomial_solutions
 from derive.rules.variable.shells import shell_sources
 from derive.rules.variable.spectrum import Separated, Spectrum
 from derive.rules.variable.splitting import Ode, split
+from derive.shapes import BoundaryWaves, ComplexWaves, GrowingWaves, Polynomials, Waves
+
+_GROUPS = {
+    Waves: "waves",
+    BoundaryWaves: "boundary waves",
+    GrowingWaves: "growing waves",
+    ComplexWaves: "complex waves",
+}
 
 
 def separation_of_variables(request: Request) -> Proposal:
     with variable_pde(request) as place:
         separated = Separated(place, split(place))
         spectra = list(separated.spectra())
-        families = [_modes(separated, spectrum) for spectrum in spectra if spectrum.group == "waves"]
+        families = [_modes(separated, spectrum) for spectrum in spectra if spectrum.shape is Waves]
     with suppress(Declined), variable_pde(request):  # The rest are a help, and their lack is no reason to decline.
         families += [*_polynomials(place), *shell_sources(separated)]
         for spectrum in spectra:
             with suppress(Declined):
-                families += [] if spectrum.group == "waves" else [_modes(separated, spectrum)]
+                families += [] if spectrum.shape is Waves else [_modes(separated, spectrum)]
     return Proposal(numbered(families), notes=("found by separation of variables",))
 
 
@@ -49,15 +57,16 @@ def _modes(separated: Separated, spectrum: Spectrum) -> Family:
     divisors = [sympy.denom(sympy.together(c)) for ode in separated.odes for c in ode.coefficients]
     conditions += [c for c in nonzero(divisors) if c.free_symbols <= parameters]
     return Family(
-        spectrum.group.replace("waves", "modes"),
+        _GROUPS[spectrum.shape].replace("waves", "modes"),
         "separable",
         place.variables,
         tuple((with_whole_powers(profile.xreplace(spectrum.meanings)),) for profile in products),
         tuple(rates) if any(rates) else None,
         spectrum.weights,
         part="whole" if is_real or place.operator.is_complex else "both",
-        group=spectrum.group,
-        primary=spectrum.group == "waves",
+        group=_GROUPS[spectrum.shape],
+        shape=spectrum.shape(is_separated=True),
+        primary=spectrum.shape is Waves,
         conditions=tuple(dict.fromkeys(conditions)),
     )
 
@@ -95,5 +104,7 @@ def _single(function: Expr) -> Solutions:
 def _polynomials(place: Place) -> list[Family]:
     """They are the limits of the modes as the weights go to 0, which a sum of modes reaches only by cancellation."""
     profiles = tuple((p,) for p in polynomial_solutions(place.operator, 4 if len(place.variables) < 4 else 2))
-    family = Family("polynomials", "finite", place.variables, profiles, group="polynomials", primary=False)
+    family = Family(
+        "polynomials", "finite", place.variables, profiles, group="polynomials", primary=False, shape=Polynomials()
+    )
     return [family] if profiles else []

@@ -9,6 +9,7 @@ from derive.functions import damped_limit
 from derive.priors import Position, Weight
 from derive.rules.constant.signs import positive, usual_sign
 from derive.rules.variable.spectrum import Separated
+from derive.shapes import Sources
 
 
 def shell_sources(separated: Separated) -> list[Family]:
@@ -38,4 +39,5 @@ def shell_sources(separated: Separated) -> list[Family]:
         causal=Causal(time, sympy.Integer(direction)),
         conditions=positive([-direction / slope]),
     )
-    return [shells, replace(shells, name="dipoles", group="dipoles", profiles=((pulse.diff(radius.symbol),),))]
+    slopes = ((pulse.diff(radius.symbol),),)
+    return [shells, replace(shells, name="dipoles", group="dipoles", profiles=slopes, shape=Sources(order=1))]

@@ -13,6 +13,7 @@ from derive.rules.constant.signs import square_root
 from derive.rules.variable.axes import Latitude, indicial_polynomial, latitude
 from derive.rules.variable.place import Place
 from derive.rules.variable.splitting import Ode
+from derive.shapes import BoundaryWaves, ComplexWaves, GrowingWaves, Waves
 
 _ANGULAR = 8
 """A whole-number order is 0 for weights below 1. This spreads it over the first few when the length is half a turn."""
@@ -28,7 +29,7 @@ class Spectrum:
     values: dict[Symbol, Expr] = field(default_factory=dict)
     meanings: dict[Symbol, Expr] = field(default_factory=dict)
     weights: tuple[Weight, ...] = ()
-    group: str = "waves"
+    shape: type[Waves] = Waves
     signed: dict[Symbol, Expr] = field(default_factory=dict)
     """Rates with the sign that an ODE which is even in them has no use for."""
 
@@ -144,10 +145,10 @@ class Separated:
             yield from self._first_order(base, axis, driven[0])
         else:
             yield self._linear(base, axis, I, frequency)
-            yield replace(self._linear(base, axis, sympy.S.One, frequency), group="boundary waves")
+            yield replace(self._linear(base, axis, sympy.S.One, frequency), shape=BoundaryWaves)
         growth, generic = self._weight("g", axis), sympy.Dummy(real=True)
         spiral = base.setting(z, generic, generic, growth.symbol + I * frequency.symbol, frequency, growth)
-        yield replace(spiral, group="complex waves")
+        yield replace(spiral, shape=ComplexWaves)
 
     def _powers(self, base: Spectrum, z: Symbol, ode: Ode) -> list[Spectrum]:
         """If the rate sets the exponent at a singular end, take that exponent as the weight, to keep it positive."""
@@ -158,7 +159,7 @@ class Separated:
         std = sympy.Rational(f"{box[ode.axis][1] - box[ode.axis][0]:.1e}") / (2 * length(ode.axis))
         power, turn = (self._weight(stem, ode.axis, std) for stem in "pw")
         spiral = base.setting(z, rate, exponent, sympy.Abs(power.symbol) / 4 + I * turn.symbol, power, turn)
-        return [base.setting(z, rate, exponent, sympy.Abs(power.symbol), power), replace(spiral, group="complex waves")]
+        return [base.setting(z, rate, exponent, sympy.Abs(power.symbol), power), replace(spiral, shape=ComplexWaves)]
 
     def _first_order(self, base: Spectrum, axis: int, ode: Ode) -> Iterator[Spectrum]:
         """Diffusion's modes decay at the rate that their wavenumber sets. A Schrödinger energy has either sign."""
@@ -171,11 +172,11 @@ class Separated:
         level = ode.coefficients[0].subs(z, 0).as_independent(*self.place.variables, as_Add=True)[0]
         slope = ode.coefficients[0].diff(z)
         shift = 0 if slope.has(*self.place.variables) else (-level / slope).xreplace(base.values)
-        for sign, group in ((1, "waves"), (-1, "growing waves")):
+        for sign, shape in ((1, Waves), (-1, GrowingWaves)):
             rate = shift + sign * scale * k**ode.order
-            yield replace(base.setting(z, rate, k, sympy.Abs(weight.symbol), weight), group=group)
+            yield replace(base.setting(z, rate, k, sympy.Abs(weight.symbol), weight), shape=shape)
         periodic, generic = self._weight("w", axis), sympy.Dummy(real=True)
-        yield replace(base.setting(z, generic, generic, I * periodic.symbol, periodic), group="boundary waves")
+        yield replace(base.setting(z, generic, generic, I * periodic.symbol, periodic), shape=BoundaryWaves)
 
 
 def _whole_number(weight: Weight) -> Expr:

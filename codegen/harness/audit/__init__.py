@@ -1,1 +1,0 @@
-"""Checks of a finished model, by autograd, at points that its formulas choose and that the solver never saw."""

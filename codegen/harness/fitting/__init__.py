@@ -1,1 +1,0 @@
-"""Fitting measurements: the choice of families, scale, width and noise level, and unknown coefficients."""

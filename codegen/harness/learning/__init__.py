@@ -1,1 +1,0 @@
-"""Unknown coefficients: a scan from dimensional analysis, Gauss-Newton on the evidence, and standard errors."""

@@ -1,0 +1,1 @@
+"""Loops around the search for neurons: the search for unknown coefficients."""

@@ -1,0 +1,117 @@
+"""Starting values without units: coefficients that balance the equation's terms for a field the data could show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from codegen.geometry.sampling import evenly
+from codegen.harness.policy import Policy
+from codegen.harness.problem import Observations
+from codegen.harness.problem.coefficients import Coefficients
+from derive import Operator
+from derive.operator import Orders, symbol
+
+
+@dataclass(frozen=True)
+class _Balance:
+    """log|size| + orders . log(wavenumbers) + log(unknown's size) = the level of its equation."""
+
+    size: Expr
+    orders: Orders
+    unknown: int | None
+    equation: int | None
+
+
+def sampling_limit(points: np.ndarray) -> np.ndarray:
+    """The highest wavenumber that the points resolve along each coordinate, in radians for each half extent."""
+    distinct = np.array([len(np.unique(column)) for column in points.T])
+    scattered = len(points) ** (1 / max(int((distinct > 1).sum()), 1))
+    on_grid = distinct.prod(dtype=float) <= 2 * len(points)
+    return np.pi / 2 * np.maximum((distinct if on_grid else np.minimum(distinct, scattered)) - 1, 1)
+
+
+def guesses(operator: Operator, wanted: Coefficients, observations: Observations, count: int, seed: int) -> np.ndarray:
+    """(count, coefficients), from wavenumbers spread between the size of the data and their sampling limit."""
+    balances, points = _balances(operator), observations.points
+    extent = np.ptp(points, axis=0) / 2
+    speeds, generator = evenly(count, len(extent), seed), np.random.default_rng(seed)
+    signs, slack = generator.random((count, len(wanted.names))), generator.random((count, len(balances)))
+    fastest = np.minimum(sampling_limit(points), Policy.fastest_guess)
+    # One coordinate means sharp peaks at even steps of frequency; several mean broad ones over decades.
+    radians = (
+        Policy.slowest_guess + fastest * speeds**2
+        if len(extent) == 1
+        else Policy.slowest_guess * (fastest / Policy.slowest_guess) ** speeds
+    )
+    wavenumbers = np.log(radians / np.where(extent > 0, extent, 1))
+    matrix, known = _linearised(operator, wanted, observations, balances)
+    targets = -known - wavenumbers @ np.array([b.orders for b in balances]).T
+    is_spare = np.array(
+        [b.equation is not None and sum(c.equation == b.equation for c in balances) > 2 for b in balances]
+    )
+    targets -= Policy.imbalance * is_spare * np.maximum(2 * slack - 1, 0)
+    sizes = np.exp(np.linalg.lstsq(matrix, targets.T, rcond=1e-6)[0][: len(wanted.names)].T.clip(-300, 300))
+    return _within_bounds(wanted, np.where(signs < Policy.negative_guesses, -sizes, sizes), signs)
+
+
+def _balances(operator: Operator) -> list[_Balance]:
+    """Each term, each source, and each slope inside a function, as the w of sin(w t), which is itself a wavenumber."""
+    none, balances = (0,) * len(operator.coords), []
+    for k, row in enumerate(operator.rows):
+        balances += [_Balance(p, t.orders, t.unknown, k) for t in row.terms for p in _parts(t.coefficient, operator)]
+        balances += [_Balance(part, none, None, k) for part in _parts(row.source, operator) if part != 0]
+    calls = set().union(*(b.size.atoms(sympy.Function) for b in balances))
+    for call in sorted(calls, key=str):
+        for axis, x in enumerate(operator.variables):
+            if (slope := call.args[-1].diff(x)).has(*operator.parameters):
+                balances.append(_Balance(slope, tuple(-(k == axis) for k in range(len(none))), None, None))
+    return balances
+
+
+def _parts(coefficient: Expr, operator: Operator) -> tuple[Expr, ...]:
+    return (
+        sympy.Add.make_args(sympy.expand_mul(coefficient)) if coefficient.has(*operator.parameters) else (coefficient,)
+    )
+
+
+def _linearised(
+    operator: Operator, wanted: Coefficients, observations: Observations, balances: list[_Balance]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The balances as a linear system in the logarithms of the coefficients, levels and unmeasured sizes."""
+    typical = dict(zip(operator.variables, np.quantile(observations.points, 0.618, axis=0), strict=True))
+    at_one = {symbol(name): 1.0 + k / 7 for k, name in enumerate(wanted.names)}
+    measured = {
+        c.unknown: np.log(np.nanstd(v) or 1)
+        for c, v in zip(observations.columns, observations.values.T, strict=True)
+        if not any(c.orders)
+    }
+    matrix = np.zeros((len(balances), len(wanted.names) + len(operator.rows) + len(operator.unknowns)))
+    known = np.zeros(len(balances))
+    for k, balance in enumerate(balances):
+        size = balance.size.replace(lambda e: isinstance(e, sympy.Function) and e.has(*at_one), lambda e: sympy.S.One)
+        known[k] = _log_size(size, typical | at_one)
+        for j, (parameter, value) in enumerate(at_one.items()):
+            if size.has(parameter):
+                matrix[k, j] = (_log_size(size, typical | at_one | {parameter: 2 * value}) - known[k]) / np.log(2)
+        known[k] += measured.get(balance.unknown, 0) - matrix[k, : len(at_one)] @ np.log(list(at_one.values()))  # type: ignore[arg-type]
+        if balance.equation is not None:
+            matrix[k, len(at_one) + balance.equation] = -1
+        if balance.unknown is not None and balance.unknown not in measured:
+            matrix[k, len(at_one) + len(operator.rows) + balance.unknown] = 1
+    return matrix, known
+
+
+def _log_size(expression: Expr, values: dict[sympy.Symbol, float]) -> float:
+    size = abs(expression.xreplace({name: sympy.Float(value) for name, value in values.items()}).evalf())
+    return float(sympy.log(size)) if size.is_positive and size.is_finite else 0.0
+
+
+def _within_bounds(wanted: Coefficients, values: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    """A guess outside its bounds changes sign if that helps, and is otherwise drawn between them."""
+    values = np.where((values < wanted.low) | (values > wanted.high), -values, values)
+    is_closed = np.isfinite(wanted.low) & np.isfinite(wanted.high)
+    low, high = np.where(is_closed, wanted.low, 0), np.where(is_closed, wanted.high, 0)
+    is_outside = is_closed & ((values < low) | (values > high))
+    return wanted.confine(np.where(is_outside, low + (high - low) * uniform, values))

@@ -1,0 +1,93 @@
+"""The judges of measurements: Bayesian regression, scored by its marginal likelihood."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from codegen.geometry import Domain
+from codegen.harness.linear import Gaussian, Svd, compressed, ratio, root_mean_square
+from codegen.harness.placement.layout import Layout, Placement
+from codegen.harness.placement.trial import NO_MISSES, DataTrial, Misses, Trial
+from codegen.harness.policy import Policy
+from codegen.harness.problem import Observations
+from codegen.harness.search.judge import Judge
+from codegen.harness.search.nodes import rows_for
+
+BATCH = 4096
+
+
+@dataclass
+class _Habit:
+    needs_precision: bool = False
+    """Whether the latest trial did. The next then skips the Gram matrix, which would be in vain."""
+
+
+@dataclass(frozen=True)
+class Evidence(Judge[Layout, DataTrial]):
+    observations: Observations
+    _habit: _Habit = field(default_factory=_Habit)
+
+    def on(self, observations: Observations) -> Self:
+        return replace(self, observations=observations)
+
+    def at(self, values: Mapping[str, float]) -> Self:
+        """For other values of the coefficients."""
+        return replace(self, space=self.space.at(values))
+
+    def around(self, window: Observations) -> Self:
+        """With neurons that are scaled to the extent of these observations."""
+        problem = replace(self.problem, domain=Domain.around(self.problem.domain.coords, window.points))
+        return replace(self, problem=problem, space=self.space.around(window.points), observations=window)
+
+    def __call__(self, layout: Layout) -> DataTrial:
+        basis, matrix = layout.columns(self.space, self.problem.seed, self.observations)
+        values = self.particular.targets(self.observations.rows)
+        if not (np.isfinite(values).all() and matrix.any()):
+            nothing = Svd(np.zeros(0), np.zeros((len(basis), 0)), lambda _: (np.zeros(0), 1.0)).condition(values)
+            return DataTrial(
+                layout, basis, nothing, len(values), np.inf, -np.inf, NO_MISSES, self.observations, matrix, values
+            )
+        is_rough = not (self._habit.needs_precision or layout.is_finite)
+        posterior = (Svd.rough if is_rough else Svd.of)(matrix).condition(values)
+        if is_rough and posterior.needs_precision:
+            posterior = Svd.of(matrix).condition(values)
+        self._habit.needs_precision = posterior.needs_precision
+        misfit = posterior.left_out / (root_mean_square(values) or np.inf)
+        score = posterior.evidence - layout.penalty(posterior.noise)
+        return DataTrial(
+            layout, basis, posterior, len(values), misfit, score, NO_MISSES, self.observations, matrix, values
+        )
+
+
+@dataclass(frozen=True)
+class ConditionedEvidence(Judge[Placement, Trial]):
+    """The conditions, and the equation if it is collocated, narrow the prior first. The data fill in the rest."""
+
+    observations: Observations
+
+    def __call__(self, layout: Placement) -> Trial:
+        problem, particular, observations = self.problem, self.particular, self.observations
+        basis, rows = layout.basis(self.space, problem.seed), rows_for(problem, layout)
+        matrix, values = basis.matrix(rows), particular.targets(rows)
+        seen = np.linalg.norm(basis.jets(problem.samples) / problem.scales.sizes, axis=(0, 2)) / Policy.samples**0.5
+        norms = np.where(seen > 0, np.maximum(seen, np.linalg.norm(matrix, axis=0)), 1)
+        held = Svd.of(matrix / norms).condition(values).at(Policy.firmness)
+        prior = held.updated(Gaussian(np.zeros(len(basis)), np.diag(1 / norms)))
+
+        def reduced(batch: Observations) -> tuple[np.ndarray, np.ndarray]:
+            columns = basis.matrix(batch.rows)
+            return columns @ prior.root, particular.targets(batch.rows) - columns @ prior.mean
+
+        upper, along = compressed(map(reduced, observations.batches(BATCH)))
+        found = Svd.of(upper).condition(along, observations.size)
+        posterior = Gaussian(prior.mean + prior.root @ found.mean, prior.root @ found.error_modes(problem.seed))
+        points = np.concatenate([problem.samples[:0], *(some.points for some in rows)])
+        misses = Misses(points, abs(matrix @ posterior.mean - values))
+        # A miss of the conditions counts as if the data had been missed by as much.
+        breach = misses.norm / (found.noise * observations.scales.min())
+        score = found.evidence - observations.size * np.log1p(breach**2) / 2
+        return Trial(
+            layout, basis, posterior, observations.size, ratio(found.left_out, observations.level), score, misses
+        )

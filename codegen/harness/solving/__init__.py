@@ -1,1 +1,0 @@
-"""`solve`: from a problem's conditions to a trained model."""
