@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -23,6 +23,8 @@ from derive.particular import particular_family
 
 PROBES = 96
 BLOCK_ENTRIES = 1 << 17
+_particular_family = lru_cache(maxsize=8)(particular_family)
+"""The same family each time, so that it is compiled once."""
 
 
 @dataclass(frozen=True)
@@ -194,7 +196,7 @@ class Space:
 
     def particular(self, solution: Field) -> Block:
         """One neuron that is exactly this field."""
-        return self._empty(particular_family(self.operator, solution), 1)
+        return self._empty(_particular_family(self.operator, solution), 1)
 
     def frame(self, family: Family) -> tuple[np.ndarray, np.ndarray]:
         """The domain's centre and half extent in the family's variables."""

@@ -23,7 +23,7 @@ def most_likely(likelihood: Likelihood) -> tuple[Estimate, Slopes]:
     estimate = best_of(likelihood, [estimate, *rivals])
     everything = replace(likelihood.observations, scales=estimate.observations.scales)
     if estimate.observations.size == everything.size or estimate.misfit < 10 * Policy.goal:
-        return estimate, likelihood.slopes(estimate)
+        return estimate, likelihood.slopes(estimate, estimate.observations)
     likelihood.trace.advance("refining the coefficients on all rows", 0.5)
     slopes = likelihood.slopes(estimate, everything)
     moved = _stepped(likelihood, estimate, _newton_step(likelihood, estimate, slopes))

@@ -60,7 +60,7 @@ def _products(names: np.ndarray, numbers: np.ndarray, unseen: np.ndarray) -> lis
     fixed = scipy.linalg.null_space(unseen * np.sign(numbers), rcond=1e-6).T
     if not len(fixed):
         return None
-    pivots = scipy.linalg.qr(fixed[:, ::-1].round(9), pivoting=True)[2][: len(fixed)]
+    pivots = scipy.linalg.qr(fixed[:, ::-1].round(4), pivoting=True)[2][: len(fixed)]
     exponents = np.linalg.solve(fixed[:, ::-1][:, pivots], fixed)
     simple = [[Fraction(exponent).limit_denominator(4) for exponent in row] for row in exponents]
     if not np.allclose(np.array(simple, float), exponents, atol=1e-5):

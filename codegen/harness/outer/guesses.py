@@ -8,10 +8,13 @@ from sympy import Expr
 
 from codegen.geometry.sampling import evenly
 from codegen.harness.policy import Policy
-from codegen.harness.problem import Observations
+from codegen.harness.problem import Observations, Problem
 from codegen.harness.problem.coefficients import Coefficients
+from codegen.harness.problem.scales import Scales
 from derive import Operator
 from derive.operator import Orders, symbol
+
+_DECADES = np.arange(-20, 20.1, 0.5)
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,13 @@ def sampling_limit(points: np.ndarray) -> np.ndarray:
     return np.pi / 2 * np.maximum((distinct if on_grid else np.minimum(distinct, scattered)) - 1, 1)
 
 
-def guesses(operator: Operator, wanted: Coefficients, observations: Observations, count: int, seed: int) -> np.ndarray:
-    """(count, coefficients), from wavenumbers spread between the size of the data and their sampling limit."""
+def guesses(
+    operator: Operator, wanted: Coefficients, observations: Observations, count: int, seed: int, centred: bool = True
+) -> np.ndarray:
+    """(count, coefficients), from wavenumbers spread between the size of the data and their sampling limit.
+
+    The field's size is that of the data's variation if `centred`, and else that of their values.
+    """
     balances, points = _balances(operator), observations.points
     extent = np.ptp(points, axis=0) / 2
     speeds, generator = evenly(count, len(extent), seed), np.random.default_rng(seed)
@@ -46,7 +54,7 @@ def guesses(operator: Operator, wanted: Coefficients, observations: Observations
         else Policy.slowest_guess * (fastest / Policy.slowest_guess) ** speeds
     )
     wavenumbers = np.log(radians / np.where(extent > 0, extent, 1))
-    matrix, known = _linearised(operator, wanted, observations, balances)
+    matrix, known = _linearised(operator, wanted, observations, balances, centred)
     targets = -known - wavenumbers @ np.array([b.orders for b in balances]).T
     is_spare = np.array(
         [b.equation is not None and sum(c.equation == b.equation for c in balances) > 2 for b in balances]
@@ -54,6 +62,33 @@ def guesses(operator: Operator, wanted: Coefficients, observations: Observations
     targets -= Policy.imbalance * is_spare * np.maximum(2 * slack - 1, 0)
     sizes = np.exp(np.linalg.lstsq(matrix, targets.T, rcond=1e-6)[0][: len(wanted.names)].T.clip(-300, 300))
     return _within_bounds(wanted, np.where(signs < Policy.negative_guesses, -sizes, sizes), signs)
+
+
+def balanced(problem: Problem) -> np.ndarray:
+    """The user's guesses, and for the other coefficients sizes that give a smooth field, in which every term counts."""
+    wanted = problem.coefficients
+    numbers = wanted.confine(np.where(np.isnan(wanted.guesses), np.where(wanted.high > 0, 1.0, -1.0), wanted.guesses))
+    for k in np.tile(np.flatnonzero(np.isnan(wanted.guesses)), 2):
+        trials, spans = powers_of_ten(problem, numbers, k)
+        numbers = trials[spans.argmin()] if np.ptp(spans) else numbers
+    return numbers
+
+
+def powers_of_ten(problem: Problem, numbers: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """`numbers` with each plausible size for one of them, and how many natural lengths the domain then spans.
+
+    Sizes are plausible near that at which the equation's terms balance. If it has no such effect, they are around one.
+    """
+    wanted, operator, extent = problem.coefficients, problem.operator, problem.domain.extent
+    trials = np.tile(numbers, (len(_DECADES), 1))
+    trials[:, k] = 10**_DECADES * (1 if wanted.high[k] > 0 else -1)
+    lengths = [Scales.of(operator, problem.samples[:16], extent, wanted.values(trial)).lengths for trial in trials]
+    spans = np.max(extent / lengths, axis=1)
+    changes = ~np.isclose(spans[1:], spans[:-1])
+    is_near = (np.r_[changes, False] | np.r_[False, changes]) & (spans <= Policy.plausible_roughness * spans.min())
+    kept = is_near if changes.any() else np.isin(_DECADES, np.arange(-3, 4))
+    trials, distinct = np.unique(wanted.confine(trials[kept]), axis=0, return_index=True)
+    return trials, spans[kept][distinct]
 
 
 def _balances(operator: Operator) -> list[_Balance]:
@@ -77,13 +112,13 @@ def _parts(coefficient: Expr, operator: Operator) -> tuple[Expr, ...]:
 
 
 def _linearised(
-    operator: Operator, wanted: Coefficients, observations: Observations, balances: list[_Balance]
+    operator: Operator, wanted: Coefficients, observations: Observations, balances: list[_Balance], centred: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The balances as a linear system in the logarithms of the coefficients, levels and unmeasured sizes."""
     typical = dict(zip(operator.variables, np.quantile(observations.points, 0.618, axis=0), strict=True))
     at_one = {symbol(name): 1.0 + k / 7 for k, name in enumerate(wanted.names)}
     measured = {
-        c.unknown: np.log(np.nanstd(v) or 1)
+        c.unknown: np.log(np.hypot(np.nanstd(v), 0 if centred else abs(np.nanmean(v))) or 1)
         for c, v in zip(observations.columns, observations.values.T, strict=True)
         if not any(c.orders)
     }

@@ -73,7 +73,7 @@ class Likelihood(ABC):
 
     @abstractmethod
     def slopes(self, estimate: Estimate, observations: Observations | None = None) -> Slopes:
-        """On the estimate's own observations, unless others are given."""
+        """Good enough for a step on the estimate's own observations; or, on given ones, for error bars."""
 
     @abstractmethod
     def refined(self, estimate: Estimate, turn: int) -> Estimate:

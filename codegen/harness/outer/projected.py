@@ -88,7 +88,7 @@ class Projected(Likelihood):
         return self._is_below_aliases(estimate, estimate.observations)
 
     def slopes(self, estimate: Estimate, observations: Observations | None = None) -> Slopes:
-        """On other `observations`, which are streamed, the prior's small pull on the coefficients is left out."""
+        """On given `observations`, which are streamed, the prior's small pull on the coefficients is left out."""
         judge, trial = parts_of(estimate)
         posterior, width = trial.posterior, len(trial.basis)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ import numpy as np
 from codegen.geometry import Domain
 from codegen.harness.linear import realified, root_mean_square
 from codegen.harness.outer.coefficients import best_of, best_start
-from codegen.harness.outer.guesses import guesses
+from codegen.harness.outer.guesses import balanced, guesses, powers_of_ten
 from codegen.harness.outer.likelihood import Estimate, Likelihood, Slopes
 from codegen.harness.outer.projected import Projected
 from codegen.harness.policy import Policy
 from codegen.harness.problem import Observations, Problem
-from codegen.harness.problem.scales import Scales
 from codegen.harness.search import noise
 from codegen.harness.search.evidence import Evidence
+from codegen.harness.search.freedom import NotUnique
 from codegen.harness.search.from_conditions import solved
 from codegen.harness.search.particular import Forcing
 from codegen.harness.search.solution import Solution
@@ -25,10 +26,10 @@ from codegen.harness.space import Space
 from derive import Error
 from derive.deadline import unless_refused
 
-_DECADES = np.arange(-20, 20.1, 0.5)
 _DIGITS = 14
 """Of a coefficient. SymPy works with exact values, and is slower on longer ones."""
-_FINEST_RESOLUTION = 1e-7
+_FORWARD, _CENTRAL = (1e-6, 3e-5), (1e-5, 1e-7)
+"""For differences: the step in the logarithm, and the share of a slope that they resolve."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ class Resolved(Likelihood):
                 if self.is_final(found[-1]):
                     break
         best = best_of(self, found + ([best_start(self, waiting)] if waiting else []))
-        if best.solution is None:  # The same refusal is then the user's to read.
-            solved(self._problem(best.numbers), self.observations, Policy.scan_goal, Trace(), self.device)
+        if best.solution is None:
+            self._solved(self._first, self.observations, Policy.scan_goal)  # Its refusal is the user's to read.
             raise Error(f"no values of {', '.join(self.coefficients.names)} give a solution; give bounds in `learn`")
         return best
 
@@ -69,7 +70,7 @@ class Resolved(Likelihood):
 
     def refined(self, estimate: Estimate, turn: int) -> Estimate:
         """The solver's error is kept below the statistical one."""
-        goal = np.clip(estimate.misfit / np.sqrt(self.observations.size), self.problem.tolerance or Policy.goal, None)
+        goal = max(estimate.misfit / np.sqrt(self.observations.size), self.problem.tolerance or Policy.goal)
         rows = self.observations.first(Policy.descent_rows)
         found = self._at(estimate.numbers, estimate.first, rows, min(goal, Policy.scan_goal / 100), None)
         return found if found.solution else estimate
@@ -78,39 +79,65 @@ class Resolved(Likelihood):
         """It leaves only noise, or no more than the solver's own error."""
         if not isinstance(estimate, _Solved) or not estimate.solution:
             return False
-        floor, rows = estimate.solution.error + Policy.good_enough, estimate.observations
+        floor, rows = min(estimate.solution.error, Policy.scan_goal) + Policy.good_enough, estimate.observations
         is_noise = rows.size >= Policy.handful and noise.unexplained(rows, estimate.residuals) <= floor
         return estimate.misfit <= floor or (is_noise and estimate.misfit < Policy.unexplained_misfit / 2)
 
     def slopes(self, estimate: Estimate, observations: Observations | None = None) -> Slopes:
-        """By central differences, equal in the logarithm, so that a product of coefficients stays exactly constant."""
-        assert isinstance(estimate, _Solved) and estimate.solution is not None
+        """By differences, which are smooth because the layout stays. On given `observations` they are central ones."""
+        assert isinstance(estimate, _Solved)
         here = self.moved(estimate, estimate.numbers, observations) if observations else estimate
         rows, residuals = here.observations, realified(here.residuals)
-        step = float(np.clip(estimate.solution.error ** (1 / 3) / 10, 1e-5, 1e-2))
+        step, resolution = _CENTRAL if observations else _FORWARD
         jacobian, rises = np.zeros((len(residuals), len(here.numbers))), np.zeros(len(here.numbers))
-        signs = np.where(here.numbers < 0, -1, 1)
-        for k, shift in enumerate(np.diag(signs * here.units)):
-            above, below = (
-                self.moved(here, here.numbers + shift * np.expm1(side * signs[k] * step)) for side in (1, -1)
-            )
-            if np.isfinite(rise := above.score - below.score) and np.isfinite(here.score):
-                jacobian[:, k], rises[k] = realified(below.residuals - above.residuals) / (2 * step), rise / (2 * step)
+        for k, (shift, sign) in enumerate(zip(np.diag(here.units), np.where(here.numbers < 0, -1, 1), strict=True)):
+            # Equal steps in the logarithm keep a product of coefficients exactly constant.
+            above, below = (here.numbers + sign * shift * np.expm1(side * sign * step) for side in (1, -1))
+            upper, lower = self.moved(here, above), self.moved(here, below) if observations else here
+            if np.isfinite(upper.score + lower.score + here.score):
+                width = step * (2 if observations else 1)
+                jacobian[:, k] = realified(lower.residuals - upper.residuals) / width
+                rises[k] = (upper.score - lower.score) / width
         deviation = np.linalg.norm(residuals) / np.sqrt(max(len(residuals) - len(rises), 1)) + _floor(rows)
         jacobian /= deviation
-        gradient = jacobian.T @ residuals / deviation if estimate.solution.conditioning else rises
         least = 1e-3 * rows.level * np.sqrt(rows.size) / deviation  # A smaller column may be the differences' error.
         influence = np.maximum(np.linalg.norm(jacobian, axis=0), least)
-        return Slopes(jacobian, gradient, influence, max(10 * step**2, _FINEST_RESOLUTION))
+        return Slopes(jacobian, rises if self._is_free else jacobian.T @ residuals / deviation, influence, resolution)
 
     def finished(self, estimate: Estimate) -> Solution:
-        goal = self.problem.tolerance or Policy.goal
-        return solved(self._problem(estimate.numbers), self.observations, goal, self.trace, self.device)
+        return self._solved(estimate.numbers, self.observations, self.problem.tolerance or Policy.goal, self.trace)
+
+    @cached_property
+    def _first(self) -> np.ndarray:
+        return balanced(self.problem)
+
+    @cached_property
+    def _is_free(self) -> bool:
+        """Whether the data must fill in the field. If not, values at which they would have to are ruled out."""
+        for factor in (1, 1.1):  # The first guess may lie on a resonance.
+            with unless_refused():
+                try:
+                    solved(self._problem(factor * self._first), None, Policy.scan_goal, Trace(), self.device)
+                except NotUnique:
+                    continue
+            return False
+        return True
 
     def _problem(self, numbers: np.ndarray) -> Problem:
         return self.problem.with_values(
             self.coefficients.values(np.array([f"{x:.{_DIGITS}g}" for x in numbers], float))
         )
+
+    def _solved(
+        self,
+        numbers: np.ndarray,
+        rows: Observations,
+        goal: float,
+        trace: Trace | None = None,
+        like: Solution | None = None,
+    ) -> Solution:
+        data = rows if self._is_free else None
+        return solved(self._problem(numbers), data, goal, trace or Trace(), self.device, like, self._is_free)
 
     def _at(
         self, numbers: np.ndarray, first: np.ndarray, rows: Observations, goal: float, like: Solution | None
@@ -119,44 +146,43 @@ class Resolved(Likelihood):
             unless_refused(),
             np.errstate(all="ignore"),
         ):  # Values that are far from the right ones may have no solution.
-            solution = solved(self._problem(numbers), rows, goal, Trace(), self.device, like)
+            solution = self._solved(numbers, rows, goal, like=like)
             size = root_mean_square(residuals := solution.residuals(rows))
-            count = len(realified(residuals))
-            score = -count * np.log(size + _floor(rows)) if solution.conditioning else solution.trial.score
+            score = solution.trial.score if self._is_free else -len(realified(residuals)) * np.log(size + _floor(rows))
             if np.isfinite(score + size):
                 return _Solved(numbers, first, rows, solution, score, size / (rows.level or 1), goal, residuals)
         return _Solved(numbers, first, rows, None, -np.inf, np.inf, goal, np.zeros(rows.size))
 
-    def _scanned(self, numbers: np.ndarray) -> Estimate:
+    def _scanned(self, numbers: np.ndarray, like: Solution | None = None) -> Estimate:
         numbers = self.coefficients.confine(numbers)
-        return self._at(numbers, numbers, self.observations.first(Policy.first_rows), Policy.scan_goal, None)
+        return self._at(numbers, numbers, self.observations.first(Policy.first_rows), Policy.scan_goal, like)
 
     def _starts(self, found: list[Estimate]) -> Iterator[list[Estimate]]:
         """`found` holds the peaks that earlier starts have led to."""
         wanted, operator = self.coefficients, self.problem.operator
         inside = np.isin(wanted.names, [parameter.name for parameter in operator.parameters])
         own, is_open = wanted.only(np.array(wanted.names)[inside]), np.isnan(wanted.guesses)
-        in_conditions = np.flatnonzero(is_open & ~inside)
-        first = self._swept(
-            np.nan_to_num(wanted.guesses, nan=1), np.r_[np.flatnonzero(is_open & inside), in_conditions]
-        )
-        yield [first]
+        yield [first := self._swept(self._scanned(self._first), np.flatnonzero(is_open & ~inside))]
 
-        def completed(numbers: np.ndarray) -> np.ndarray:
+        def completed(numbers: np.ndarray) -> Estimate:
             base = best_of(self, [first, *found]).numbers.copy()
             base[inside] = numbers
-            return base
+            return self._scanned(base)
 
-        with unless_refused():  # The data alone show frequencies and signs that a sweep misses.
-            if len(own):
-                numbers = completed(self._from_data_alone(own.names).numbers)
-                yield [self._swept(numbers, in_conditions)]
-        if not is_open.all():
-            yield [self._swept(first.numbers, np.flatnonzero(~is_open))]
-        if len(own):
+        def from_data() -> Iterator[list[Estimate]]:
+            """They show frequencies and signs that a sweep misses."""
+            with unless_refused():
+                yield [self._swept(completed(self._from_data_alone(own.names).numbers), np.flatnonzero(~inside))]
+
+        is_handful = self.observations.size < Policy.handful  # Alone, so few rows are slow to scan, and say little.
+        yield from from_data() if own and not is_handful else ()
+        yield [self._swept(first, np.argsort(~inside, stable=True))]
+        if own:
             count = Policy.guesses_to_solve * (len(own) + 1)
-            starts = guesses(operator, own, self.observations, count, self.problem.seed)
-            yield [self._scanned(completed(numbers)) for numbers in starts]
+            yield list(
+                map(completed, guesses(operator, own, self.observations, count, self.problem.seed, centred=False))
+            )
+        yield from from_data() if own and is_handful else ()
         for k in np.flatnonzero(~is_open) if self.nests and len(wanted) > 1 else ():
             problem = self.problem.with_values({wanted.names[k]: wanted.guesses[k]})
             with unless_refused():
@@ -170,31 +196,12 @@ class Resolved(Likelihood):
         judge = Evidence(problem, Space(operator, points), trace, Forcing(derivation, trace), self.observations)
         return Projected(self.coefficients.only(names), self.observations, trace, judge, derivation).start()
 
-    def _swept(self, numbers: np.ndarray, which: np.ndarray) -> Estimate:
+    def _swept(self, best: Estimate, which: np.ndarray) -> Estimate:
         """Each of some coefficients in turn takes the best of its plausible powers of ten."""
-        best = None
         for k in which:
-            trials = np.tile(numbers, (len(_DECADES), 1))
-            trials[:, k] = 10**_DECADES * (1 if self.coefficients.high[k] > 0 else -1)
-            best = best_of(
-                self, map(self._scanned, np.unique(self.coefficients.confine(self._plausible(trials)), axis=0))
-            )
-            numbers = best.numbers
-        return best or self._scanned(numbers)
-
-    def _plausible(self, trials: np.ndarray) -> np.ndarray:
-        """Those near the value at which the equation's terms balance."""
-        domain = self.problem.domain
-        lengths = [
-            Scales.of(self._problem(trial).operator, self.problem.samples[:16], domain.extent).lengths
-            for trial in trials
-        ]
-        spans = np.max(domain.extent / lengths, axis=1)
-        changing = ~np.isclose(spans, np.roll(spans, 1)) | ~np.isclose(spans, np.roll(spans, -1))
-        if not changing.any():
-            return trials[(abs(_DECADES) <= 3) & (_DECADES % 1 == 0)]
-        changing[[0, -1]] = False
-        return trials[changing & (spans <= Policy.plausible_roughness * spans.min())]
+            trials, _ = powers_of_ten(self.problem, best.numbers, k)
+            best = best_of(self, [best, *(self._scanned(numbers, best.solution) for numbers in trials)])
+        return best
 
 
 def _floor(observations: Observations) -> float:

@@ -1,13 +1,13 @@
 """The natural units of a problem, which make rows of different kinds comparable without any weight to tune."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from codegen.harness.rows import Rows
 from derive.numeric.values import evaluate
-from derive.operator import Operator, Term
+from derive.operator import Operator, Term, symbol
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,16 @@ class Scales:
     """Of each unknown, relative to the others."""
 
     @classmethod
-    def of(cls, operator: Operator, points: np.ndarray, extent: np.ndarray) -> Scales:
-        """Both balance the terms of the equations, with their coefficients taken at `points`."""
-        strengths = [{term: _strength(term, operator, points) for term in row.terms} for row in operator.rows]
+    def of(
+        cls, operator: Operator, points: np.ndarray, extent: np.ndarray, values: Mapping[str, float] = frozendict()
+    ) -> Scales:
+        """Both balance the terms of the equations, with their coefficients taken at `points` and any `values`."""
+        variables = [*operator.variables, *map(symbol, values)]
+        table = np.hstack([points, np.tile(list(values.values()), (len(points), 1))])
+        strengths = [
+            {term: _strength(evaluate(term.coefficient, variables, table)) for term in row.terms}
+            for row in operator.rows
+        ]
         sizes = _balanced_sizes(strengths, extent / 2, len(operator.unknowns))
         lengths = [_balanced_length(strengths, extent / 2, sizes, axis) for axis in range(len(extent))]
         return cls(np.array(lengths), sizes)
@@ -36,8 +43,8 @@ class Scales:
         )
 
 
-def _strength(term: Term, operator: Operator, points: np.ndarray) -> float:
-    values = abs(evaluate(term.coefficient, operator.variables, points))
+def _strength(coefficient: np.ndarray) -> float:
+    values = abs(coefficient)
     return float(np.nanmedian(values) or np.nanmean(values) or np.finfo(float).tiny)
 
 

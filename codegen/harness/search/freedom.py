@@ -9,8 +9,12 @@ from derive.errors import Error
 _FLAT = 1e-4
 
 
-def not_unique(problem: Problem, free_field: np.ndarray) -> Error:
-    return Error(f"the problem has no unique solution: {_advice(problem, free_field / problem.scales.sizes)}")
+class NotUnique(Error):
+    """The conditions leave the field free."""
+
+
+def not_unique(problem: Problem, free_field: np.ndarray) -> NotUnique:
+    return NotUnique(f"the problem has no unique solution: {_advice(problem, free_field / problem.scales.sizes)}")
 
 
 def _advice(problem: Problem, field: np.ndarray) -> str:

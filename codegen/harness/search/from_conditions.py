@@ -38,8 +38,12 @@ def solved(
     trace: Trace,
     device: Any = None,
     like: Solution | None = None,
+    is_free: bool = False,
 ) -> Solution:
-    """`like` solves the problem for nearby coefficients. Its layout is tried first, which saves most of the search."""
+    """`like` solves the problem for nearby coefficients. Its layout is tried first, which saves most of the search.
+
+    `is_free` says that the conditions are known to leave the field to the data.
+    """
     problem = problem.checked()
     check_size(max(problem.data_size, problem.source_size), "the field that the conditions and the sources call for")
     refuse_conflicts(problem)
@@ -50,6 +54,8 @@ def solved(
         judge = replace(judge, forcing=Forcing(derivation, trace, earlier))
     if like and (found := _like(like, judge, derivation, observations, goal)):
         return found
+    if is_free and observations:
+        return regressed(ConditionedEvidence(problem, judge.space, trace, judge.forcing, observations), derivation)
     found = _raced(judge, derivation, goal)
     if _may_be_incomplete(found, goal):
         collocated = _raced(replace(judge, forcing=unforced), None, goal)
