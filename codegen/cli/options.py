@@ -42,6 +42,7 @@ ModelOutput = Annotated[
     Path | None, typer.Option("-o", "--output", metavar="MODEL.py", help="Save the trained model as one Python file.")
 ]
 Plot = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result, as PNG, PDF or SVG.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show what the search tried, and why it stopped.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, help="The seed of the random draws.")]
 
 

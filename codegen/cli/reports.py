@@ -18,12 +18,16 @@ FALLS_SHORT = "The problem is not solved: the result falls short, and should not
 _WIDTH = 100
 
 
-def show_fit(fit: Fit, written: Sequence[Path | None], as_json: bool) -> None:
+def show_fit(fit: Fit, written: Sequence[Path | None], as_json: bool, verbose: bool = False) -> None:
     files = [path for path in written if path]
     if as_json:
         found = {"params": fit.params, "params_std": fit.params_std, **asdict(fit.report), "written": files}
+        if not verbose:
+            del found["trace"]
         output.say_json({"explains_data": fit.report.explains_data} | operator_record(fit.operator) | found)
         return
+    if verbose:
+        output.say(output.aligned(_trace(fit)) + "\n")
     if not fit.report.explains_data:
         output.say(textwrap.fill(FALLS_SHORT if fit.report.falls_short else WRONG_LAW, _WIDTH) + "\n")
     output.say(output.aligned([*_rows(fit), *(("wrote", str(path)) for path in files)]))
@@ -45,6 +49,13 @@ def _rows(fit: Fit) -> list[tuple[str, str]]:
         ("error", f"{report.error:.1e} (of the field, estimated, relative L2{proviso})"),
         ("residual", f"{report.residual:.1e} (of the equation, measured by autograd, relative)"),
     ]
+
+
+def _trace(fit: Fit) -> list[tuple[str, ...]]:
+    steps = (
+        (s.proposer, str(s.width), str(s.rows), f"{s.misfit:.1e}", f"{s.score:.1f}", s.remark) for s in fit.report.trace
+    )
+    return [("tried", "neurons", "rows", "misfit", "score", ""), *steps]
 
 
 def with_error(value: float, std: float | None) -> str:

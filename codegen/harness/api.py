@@ -65,7 +65,9 @@ def solve(
         solution, learnt = likelihood.finished(estimate), learnt_from(likelihood, estimate, slopes)
     else:
         solution, learnt = solved(stated, shuffled, stated.tolerance or Policy.goal, trace, device), Learnt()
-    return finish(solution, learnt, data, shuffled, stated.samples)
+    return finish(
+        solution, learnt, data, stated.domain.interior.sample(Policy.samples, np.random.default_rng(stated.seed))
+    )
 
 
 @one_thread()
@@ -105,7 +107,7 @@ def fit(
         )
     else:
         solution, learnt = regressed(ConditionedEvidence(problem, space, trace, unforced, shuffled), None), Learnt()
-    return finish(solution, learnt, observations, shuffled, Coverage(shuffled.points).probes(Policy.probes, seed))
+    return finish(solution, learnt, observations, Coverage(shuffled.points).probes(Policy.probes, seed))
 
 
 def _known(judge: Evidence, derivations: Sequence[Derivation]) -> Solution:

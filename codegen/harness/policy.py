@@ -29,7 +29,7 @@ class Policy:
     """A field is free if rounding errors alone change it by this much."""
     large_gain = 1e3
     """Well-posed problems seldom have more, so a larger gain is followed until it stops growing."""
-    samples, probes, points_on_features = 200, 256, 200
+    samples, probes, points_on_features = 200, 512, 200
     """Points that measure a field's size, its expected error, and narrow features. Each needs only one digit."""
 
     # Least squares on conditions.
@@ -126,6 +126,8 @@ class Policy:
     """Of the width of a secondary family, for a primary one beside it."""
     trend_decay = 0.3
     """A polynomial's prior deviation falls by this factor with each degree, so that it does not take over."""
+    covered_reach = 2
+    """A place is covered by the data within so many of the larger gaps between neighbours."""
     most_hollows, hollow_points = 6, 10
     """Holes in the data get sources too. A hole is a ball that chance would have given so many points."""
     noiseless_misfit, unexplained_misfit = 1e-4, 0.6
@@ -148,6 +150,9 @@ class Policy:
     """Scattered points have a contrast below 2. A patch spans gaps between tracks, across which evidence overfits."""
     tolerated_structure, significance = 0.05, 3.5
     """Structure in the residuals counts against the law above this share of the signal, and so many deviations."""
+    gap_dominance, gap_caution = 100, 3
+    """An error this far above the misfit lies in gaps, where a field near its singularities exceeds what the prior
+    expects, typically by the second factor."""
     free_deviation = 0.3
     """An unknown whose deviation exceeds this share of its size is not determined."""
 

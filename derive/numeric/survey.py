@@ -31,6 +31,8 @@ _SMOOTH = 0.03
 _NEGLIGIBLE = 1e-7
 """Or by less than this share of its size anywhere, as in a pulse's tails."""
 _HUGE = 1e150
+_SIGNED = sympy.Abs | sympy.sign | sympy.Heaviside | sympy.DiracDelta | sympy.atan2
+_STAIRS = sympy.floor | sympy.ceiling
 _ARGUMENT = sympy.Dummy("argument", real=True)
 
 type Chart = Callable[[np.ndarray], np.ndarray]
@@ -100,18 +102,14 @@ def survey(formulas: Iterable[Expr], variables: Sequence[Symbol], chart: Chart, 
 def switches(formula: Expr) -> Iterator[Expr]:
     """Expressions that change sign where the formula changes from one smooth piece to another."""
     for part in dict.fromkeys(sympy.preorder_traversal(formula)):
-        if isinstance(part, sympy.Abs | sympy.sign | sympy.Heaviside | sympy.DiracDelta | sympy.atan2):
+        if isinstance(part, _SIGNED):
             yield part.args[0]
-        elif isinstance(part, sympy.floor | sympy.ceiling):
+        elif isinstance(part, _STAIRS):
             yield sympy.sin(sympy.pi * part.args[0])
         elif isinstance(part, sympy.Mod):
             yield sympy.sin(sympy.pi * part.args[0] / part.args[1])
         elif isinstance(part, sympy.Max | sympy.Min | sympy.Rel):
             yield from (a - b for a, b in combinations(part.args, 2))
-
-
-_SWITCHING = (sympy.Abs, sympy.sign, sympy.Heaviside, sympy.DiracDelta, sympy.atan2, sympy.floor, sympy.ceiling)
-_SWITCHING += (sympy.Mod, sympy.Piecewise)
 
 
 def _compositions(formula: Expr, variables: set[Symbol]) -> Iterator[tuple[Expr, Expr]]:
@@ -122,7 +120,11 @@ def _compositions(formula: Expr, variables: set[Symbol]) -> Iterator[tuple[Expr,
             found.append((sympy.exp(_ARGUMENT), part.exp * sympy.log(part.base)))
         elif isinstance(part, sympy.Pow) and part.exp not in (2, 3, 4):
             found.append((_ARGUMENT**part.exp, part.base))
-        elif isinstance(part, sympy.Function) and isinstance(part, Expr) and not isinstance(part, _SWITCHING):
+        elif (
+            isinstance(part, sympy.Function)
+            and isinstance(part, Expr)
+            and not isinstance(part, _SIGNED | _STAIRS | sympy.Mod | sympy.Piecewise)
+        ):
             varying = [argument for argument in part.args if argument.free_symbols]
             is_plain = len(varying) == 1 and isinstance(varying[0], Expr)
             found.append((part.xreplace({varying[0]: _ARGUMENT}), varying[0]) if is_plain else (_ARGUMENT, part))

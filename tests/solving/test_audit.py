@@ -22,7 +22,7 @@ def solve(equation, domain, *conditions, **options):
     return harness.solve({"equation": equation, "domain": domain, "conditions": list(conditions)}, **options)
 
 
-@pytest.mark.parametrize("seed", [1, 6, 9, 10, 12, 15, 21])
+@pytest.mark.parametrize("seed", [1, 6, 10, 12, 13, 15, 21])
 def test_manufactured_problems_are_reported_honestly(seed):
     assert outcome(manufacture(seed), points=4000).is_honest
 

@@ -2,12 +2,12 @@ import json
 
 import numpy as np
 import pytest
+import sympy
+from sympy.parsing.sympy_parser import implicit_multiplication, parse_expr, standard_transformations
 
 from codegen import cli, harness
 from codegen.harness.problem import read_problem
 from derive import Error
-from derive.numeric.values import evaluate
-from derive.syntax import read_expression
 
 SQUARE = {"x": [0, 1], "y": [0, 1]}
 STRIP = {"x": [0, 1], "t": [0, 1]}
@@ -18,9 +18,17 @@ def problem_of(equation, domain, *conditions, **more):
     return {"equation": equation, "domain": domain, "conditions": list(conditions), **more}
 
 
+def truth(solution, coords, points):
+    """By SymPy's own parser and mpmath, so that no code of the product gives the expected values."""
+    names = {"i": sympy.I, "min": sympy.Min}
+    formula = parse_expr(solution.replace("^", "**"), names, (*standard_transformations, implicit_multiplication))
+    function = sympy.lambdify(sympy.symbols(coords), formula, "mpmath")
+    return np.real_if_close([complex(function(*point)) for point in points])
+
+
 def error_of(fit, problem, solution):
     points = read_problem(problem).domain.sample(300, np.random.default_rng(7))
-    meant = evaluate(read_expression(solution), fit.operator.variables, points)
+    meant = truth(solution, fit.operator.coords, points)
     return np.linalg.norm(fit.predict(points)[:, 0] - meant) / np.linalg.norm(meant)
 
 
@@ -167,7 +175,7 @@ def test_the_command_writes_a_model_and_a_picture(tmp_path, capsys):
 def test_fit_expands_sources_and_collocates(equation, solution, exact):
     problem = problem_of(equation, SQUARE)
     points = np.random.default_rng(0).random((120, 2))
-    values = evaluate(read_expression(solution), read_problem(problem).operator.variables, points)
+    values = truth(solution, ["x", "y"], points)
     fit = harness.fit(equation, {"x": points[:, 0], "y": points[:, 1], "u": values})
     assert error_of(fit, problem, solution) < 1e-7
     assert fit.report.exact == exact and fit.report.residual < 1e-7

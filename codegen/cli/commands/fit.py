@@ -39,6 +39,7 @@ def fit(
     coords: options.Coords = None,
     unknowns: options.Unknowns = None,
     as_json: options.Json = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Fit a network that obeys an equation exactly to measurements, and say how far to trust it.
 
@@ -55,7 +56,7 @@ def fit(
         if plot:
             advance("drawing", 1)
             plot_fit(result, plot)
-    show_fit(result, [destination, plot], as_json)
+    show_fit(result, [destination, plot], as_json, verbose)
     if result.report.falls_short:
         raise typer.Exit(1)
 

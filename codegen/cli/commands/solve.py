@@ -31,6 +31,7 @@ def solve(
     seed: options.Seed = 0,
     settings: options.Settings = None,
     as_json: options.Json = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Solve a boundary or initial value problem, and estimate the error. Exits with 1 if the result falls short.
 
@@ -40,12 +41,12 @@ def solve(
     check_destinations((destination, NETWORK), inputs=[problem], plot=plot)
     with output.progress("solving") as advance, warnings.catch_warnings(action="ignore", category=FallsShort):
         stated = read_problem(problem, params=params, tolerance=tolerance)
-        result = harness.solve(stated, seed=seed)
+        result = harness.solve(stated, seed=seed, progress=advance)
         if destination:
             result.save(destination)
         if plot:
             advance("drawing", 1)
             plot_solution(result, stated, plot)
-    show_fit(result, [destination, plot], as_json)
+    show_fit(result, [destination, plot], as_json, verbose)
     if not result.report.explains_data:
         raise typer.Exit(1)

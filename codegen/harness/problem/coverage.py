@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
+from codegen.geometry import Nodes
 from codegen.geometry.sampling import evenly
 from codegen.harness.policy import Policy
 
@@ -23,16 +24,22 @@ class Coverage:
     def distinct(self) -> KDTree:
         return KDTree(np.unique(self.unit, axis=0))
 
-    def probes(self, count: int, seed: int) -> np.ndarray:
-        """Points spread over the region that the data cover."""
-        tree = self.distinct
-        spread = evenly(4 * count, len(self.low), seed) * self.spanned
+    def probes(self, count: int, seed: int) -> Nodes:
+        """Quadrature over the region that the data cover, which reaches a typical gap beyond the outermost.
+
+        The nodes crowd towards the box's faces as Chebyshev's do, because a small corner may hold most of the error.
+        """
+        tree, angles = self.distinct, np.pi * evenly(4 * count, len(self.low), seed)
+        spread = (0.5 - (0.5 + 1 / max(tree.n, 20)) * np.cos(angles)) * self.spanned
+        is_covered = np.ones(len(spread), bool)
         if tree.n > 2:
             reach = np.quantile(tree.query(tree.data[:: tree.n // 2000 + 1], 3)[0][:, 2], 0.95)
-            spread = spread[tree.query(spread)[0] <= 2 * reach]
+            is_covered = tree.query(spread)[0] <= Policy.covered_reach * reach
         for *centre, radius in self.hollows():
-            spread = spread[np.linalg.norm(2 * spread - 1 - centre, axis=1) > radius]
-        return self.low + self.extent * np.vstack([spread, self.unit[:count]])[:count]
+            is_covered &= np.linalg.norm(2 * spread - 1 - centre, axis=1) > radius
+        shares = np.prod(np.pi / 2 * np.sin(angles[is_covered][:, self.spanned]), axis=1)
+        points = self.low + self.extent * np.vstack([spread[is_covered], self.unit[:count]])[:count]
+        return Nodes(points, np.r_[shares, np.ones(count)][: len(points)], 0 * points)
 
     def neighbours(self, index: np.ndarray) -> np.ndarray:
         """For each of the points `index`, the place among them of its nearest other one."""

@@ -16,6 +16,8 @@ from derive.operator import Orders
 from derive.syntax.names import by_name
 
 FARTHEST = 1e150
+_SHUFFLING = int.from_bytes(b"shuffle")
+"""A random stream of its own. Synthetic data often come from the plain seed, whose numbers would sort them."""
 _SLACK = 1e-4
 """Coordinates in a table are rounded, so points on the boundary may seem just outside."""
 _NAMING = "Name the measured column after its unknown, with at most a unit in brackets"
@@ -91,7 +93,7 @@ class Observations:
 
     def shuffled(self, seed: int) -> Observations:
         """In a random order, in which a column with few cells has them early."""
-        keys = np.random.default_rng(seed).random(len(self))
+        keys = np.random.default_rng([seed, _SHUFFLING]).random(len(self))
         if not self.present.all():
             counts = self.present.sum(0)
             keys *= np.sqrt(np.where(self.present, counts, counts.max()).min(1) / counts.max())

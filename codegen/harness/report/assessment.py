@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from codegen.geometry import Nodes
 from codegen.harness.linear import SvdPosterior, ratio, root_mean_square
 from codegen.harness.placement.trial import DataTrial
 from codegen.harness.policy import Policy
@@ -26,10 +27,12 @@ class Assessment:
     notes: tuple[str, ...] = ()
 
 
-def assess(model: Any, solution: Solution, observations: Observations, probes: np.ndarray) -> Assessment:
-    """`observations` are in a random order, and `probes` cover the region of which the error is wanted."""
-    trial = solution.trial
-    rows = trial.observations if isinstance(trial, DataTrial) else observations.first(Policy.most_rows_in_memory)
+def assess(model: Any, solution: Solution, observations: Observations, probes: Nodes) -> Assessment:
+    """`probes` cover the region of which the error is wanted."""
+    if isinstance(trial := solution.trial, DataTrial):
+        rows = trial.observations
+    else:
+        rows = observations.shuffled(solution.judge.problem.seed).first(Policy.most_rows_in_memory)
     residuals = solution.residuals(rows)
     structure = noise.unexplained(rows, residuals)
     explains_data = structure <= Policy.tolerated_structure
@@ -48,18 +51,13 @@ def assess(model: Any, solution: Solution, observations: Observations, probes: n
             solution.judge.problem.conditions
         )
         return Assessment(error, explains_data, levels, (*notes, *free))
-    # What the posterior cannot know: that the law leaves structure behind, or that it fails between tracks.
+    # What the posterior cannot know: what a gap hides, that the law leaves structure, or that it fails between tracks.
+    error = min(error * Policy.gap_caution, 1) if error > Policy.gap_dominance * trial.misfit else error
     missed = max(structure * float(np.std(trial.values)), trial.held_out or 0)
-    error = (
-        1.0 if _is_unchecked(trial) else max(error * _optimism(trial), ratio(missed, root_mean_square(trial.values)))
-    )
+    error = 1.0 if _is_unchecked(trial) else max(error, ratio(missed, root_mean_square(trial.values)))
     level = (solution.posterior if isinstance(solution.posterior, SvdPosterior) else trial.posterior).noise
     levels = {column.name: float(level * scale) for column, scale in zip(rows.columns, rows.scales, strict=True)}
     return Assessment(error, explains_data, levels if rows.stated is None else {}, (*notes, *_warnings(trial), *free))
-
-
-def _optimism(trial: DataTrial) -> float:
-    return 1.0
 
 
 def _warnings(trial: DataTrial) -> Iterator[str]:
@@ -73,20 +71,21 @@ def _is_unchecked(trial: DataTrial) -> bool:
     return trial.observations.stated is None and trial.rows <= (len(trial.basis) if trial.layout.is_finite else 3)
 
 
-def _expected_error(model: Any, observations: Observations, probes: np.ndarray) -> tuple[float, list[str]]:
+def _expected_error(model: Any, observations: Observations, probes: Nodes) -> tuple[float, list[str]]:
     """The relative error that the posterior expects of the determined unknowns, and a note on each other one."""
-    field, modes, std = (np.nan_to_num(values_at(model, probes, f)) for f in (model, model.modes, model.std))
+    field, modes, std = (np.nan_to_num(values_at(model, probes.points, f)) for f in (model, model.modes, model.std))
+    shares = probes.weights / probes.weights.sum()
     measured = {column.unknown for column in observations.columns if not any(column.orders)}
-    variances, notes = (std**2).sum(0), []
+    variances, notes = shares @ std**2, []
     for k, name in enumerate(model.unknowns):
-        if k not in measured and variances[k] > (Policy.free_deviation / 10) ** 2 * np.sum(abs(field[:, k]) ** 2):
-            field[:, k] -= field[:, k].mean()
-            shape_variance = np.sum(abs(modes[:, k] - modes[:, k].mean(0)) ** 2)
-            if shape_variance > Policy.free_deviation**2 * np.sum(abs(field[:, k]) ** 2):
+        if k not in measured and variances[k] > (Policy.free_deviation / 10) ** 2 * (shares @ abs(field[:, k]) ** 2):
+            field[:, k] -= shares @ field[:, k]
+            shape_variance = np.sum(shares @ abs(modes[:, k] - shares @ modes[:, k]) ** 2)
+            if shape_variance > Policy.free_deviation**2 * (shares @ abs(field[:, k]) ** 2):
                 notes.append(f"the data leave {name} free: its values are a guess, and `std` shows by how much")
                 variances[k], field[:, k] = 0, 0
             elif shape_variance < variances[k] / 4:
                 notes.append(f"the data determine {name} only up to a constant")
                 variances[k] = shape_variance
-    size, spread = float(np.linalg.norm(field)), float(np.sqrt(variances.sum()))
+    size, spread = float(np.sqrt(np.sum(shares @ abs(field) ** 2))), float(np.sqrt(variances.sum()))
     return max(spread / np.hypot(size, spread) if spread > 1e-100 else 0.0, _LEAST_ERROR), notes

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from codegen.geometry import Nodes
 from codegen.harness.linear import ratio
 from codegen.harness.policy import Policy
 from codegen.harness.problem import Observations
@@ -35,17 +36,15 @@ class Learnt:
     """The relative error that they cause in a model that does not."""
 
 
-def finish(
-    solution: Solution, learnt: Learnt, data: Observations | None, shuffled: Observations | None, probes: np.ndarray
-) -> Fit:
+def finish(solution: Solution, learnt: Learnt, data: Observations | None, probes: Nodes) -> Fit:
     """`probes` cover the region of which the error is wanted."""
     error = max(solution.error, _LEAST_ERROR)
     source, model = _written(solution, learnt, data, error)
-    found = audit(model, solution, probes)
+    found = audit(model, solution, probes.points)
     if found.error > Policy.audit_slack * error:
         error = found.error
         source, model = _written(solution, learnt, data, error) if solution.conditioning else (source, model)
-    seen = assess(model, solution, shuffled, probes) if shuffled else Assessment()
+    seen = assess(model, solution, data, probes) if data else Assessment()
     if failure := shortfall(solution, found, error):
         warnings.warn(failure, FallsShort, stacklevel=5)
     particular, derivation = solution.judge.particular, solution.derivation

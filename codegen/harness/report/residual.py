@@ -80,7 +80,7 @@ def measure_residual(model: nn.Module, operator: Operator, points: np.ndarray) -
     extent = np.ptp(points, axis=0)
     points = points[np.linspace(0, len(points) - 1, min(PROBES, len(points))).astype(int)]
     values = [evaluate(part, operator.variables, points) for part in operator.parts]
-    points = points[np.isfinite(values).all(axis=0)]  # A coefficient may be singular on an axis.
+    points = points[np.isfinite(np.array(values)).all(axis=0)]  # A coefficient may be singular on an axis.
     if not len(points):
         return 0.0
     parts = residuals(model, operator_rows(operator, points))

@@ -35,7 +35,8 @@ class ExponentialTower(Tower):
         if not base:
             raise Unsupported("the logarithm of zero")
         content = base.content()
-        primes = sympy.factorrat(sympy.Rational(content), limit=_TRIAL_DIVISION_LIMIT)
+        # Trial division alone: under a limit, SymPy 1.14 raises an error if the other methods find a composite factor.
+        primes = sympy.factorrat(sympy.Rational(content), limit=_TRIAL_DIVISION_LIMIT, use_rho=False, use_pm1=False)
         scale = Element.sum(self._principal(Element.constant(int(p)))[1].scaled(int(n)) for p, n in primes.items())
         return scale + self._log_of_primitive(base.scaled(1 / content))
 

@@ -1,0 +1,77 @@
+"""One search for coefficients serves `fit` and `solve`."""
+
+import numpy as np
+import pytest
+from scipy.optimize import curve_fit
+
+from codegen import harness
+from derive import Error
+
+T = np.linspace(0, 5, 40)
+SWING = {"t": T, "u": np.cos(3 * T) + 1e-3 * np.random.default_rng(0).normal(size=40)}
+RELEASED = {"domain": {"t": [0, 5]}, "conditions": ["u = 1 at t = 0", "u_t = 0 at t = 0"], "data": SWING}
+
+
+def both(equation, learn):
+    return harness.fit(equation, SWING, learn=learn), harness.solve(RELEASED | {"equation": equation, "learn": learn})
+
+
+def test_both_say_what_the_data_leave_free():
+    for fit in both("m u_tt + k u", ["m", "k"]):
+        assert np.isnan(fit.params["m"]) and np.isinf(fit.params_std["k"])
+        note = fit.report.notes[0]
+        assert float(note.partition("only k/m = ")[2]) == pytest.approx(9, rel=1e-3)
+
+
+def test_both_keep_to_bounds():
+    for fit in both("u_tt + b u_t + k u", {"k": (1, 8.9), "b": (0, None)}):
+        assert fit.params["k"] == 8.9 and fit.params["b"] >= 0
+        assert any("k lies on one of its bounds" in note for note in fit.report.notes)
+
+
+def test_the_error_bar_is_that_of_least_squares():
+    fit = harness.solve(RELEASED | {"equation": "u_tt + w^2 u", "learn": ["w"]})
+    (w,), covariance = curve_fit(lambda t, w: np.cos(w * t), T, SWING["u"], [3.0])
+    assert fit.params["w"] == pytest.approx(w, abs=1e-6)
+    assert fit.params_std["w"] == pytest.approx(covariance[0, 0] ** 0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("v", "k", "more"),
+    [(3.6e-4, 3.3e-4, {}), (2.1e-3, 8e-3, {"params": {"v": 0.1, "K": 0.1}})],
+)
+def test_brinkman_flow_from_far_away(v, k, more):
+    x, rate = np.arange(1, 6) / 6, np.sqrt(4e-4 / (v * k))
+    data = {"x": x, "u": 1000 * k * (1 - np.cosh(rate * (x - 0.5)) / np.cosh(rate / 2))}
+    problem = {"equation": "-v/0.4 u_xx + 0.001 u/K = 1", "domain": {"x": [0, 1]}, "conditions": ["u = 0 on boundary"]}
+    assert harness.solve(problem | more | {"data": data, "learn": ["v", "K"]}).params == pytest.approx({"v": v, "K": k})
+
+
+def test_freeing_a_coefficient_does_not_worsen_the_fit():
+    """No value explains these data, so the search cannot tell by the residuals that it is done."""
+    data = {"t": T, "u": np.cos(3 * T) + 0.6 * np.cos(7 * T)}
+    problem = RELEASED | {"equation": "u_tt + b u_t + k u", "data": data, "params": {"b": 0.01, "k": 50}}
+    held, free = (harness.solve(problem | {"learn": learn}).report.noise["u"] for learn in (["k"], ["k", "b"]))
+    assert free <= held
+
+
+def test_a_coefficient_of_a_condition():
+    x, t = np.random.default_rng(1).random((2, 3000))
+    data = {"x": x, "t": t, "u": -40 * np.sin(np.pi * x) * np.exp(-0.3 * np.pi**2 * t)}
+    data["u"] += np.random.default_rng(2).normal(0, 0.1, 3000)
+    conditions = ["u = A sin(pi x) at t = 0", "u = 0 on boundary"]
+    problem = {"equation": "u_t = a u_xx", "domain": {"x": [0, 1], "t": [0, 1]}, "conditions": conditions}
+    fit = harness.solve(problem | {"data": data, "learn": ["a", "A"]})
+    for name, value in (("a", 0.3), ("A", -40)):
+        assert abs(fit.params[name] - value) < 4 * fit.params_std[name] < 0.01 * abs(value)
+
+
+def test_bounds_in_a_problem_file(tmp_path):
+    np.savetxt(tmp_path / "swing.csv", np.c_[T, SWING["u"]], delimiter=",", header="t,u", comments="")
+    text = 'equation = "u_tt + k u"\nconditions = ["u(0) = 1", "u_t(0) = 0"]\n'
+    text += 'data = "swing.csv"\ndomain = { t = [0, 5] }\n'
+    (path := tmp_path / "swing.toml").write_text(text + "learn = { k = [0, inf] }")
+    assert harness.solve(path).params["k"] == pytest.approx(9, rel=1e-3)
+    path.write_text(text + "learn = { k = [3, 1] }")
+    with pytest.raises(Error, match="bounds of k must rise"):
+        harness.solve(path)
