@@ -15,6 +15,7 @@ from derive import Operator
 from derive.operator import Orders, symbol
 
 _DECADES = np.arange(-20, 20.1, 0.5)
+_EITHER_SIGN = np.outer([1, -1], 10.0 ** np.arange(-3, 5)).ravel()
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def balanced(problem: Problem) -> np.ndarray:
 def powers_of_ten(problem: Problem, numbers: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """`numbers` with each plausible size for one of them, and how many natural lengths the domain then spans.
 
-    Sizes are plausible near that at which the equation's terms balance. If it has no such effect, they are around one.
+    Sizes are plausible near that at which the equation's terms balance. If it has no such effect, any usual one is.
     """
     wanted, operator, extent = problem.coefficients, problem.operator, problem.domain.extent
     trials = np.tile(numbers, (len(_DECADES), 1))
@@ -85,8 +86,10 @@ def powers_of_ten(problem: Problem, numbers: np.ndarray, k: int) -> tuple[np.nda
     lengths = [Scales.of(operator, problem.samples[:16], extent, wanted.values(trial)).lengths for trial in trials]
     spans = np.max(extent / lengths, axis=1)
     changes = ~np.isclose(spans[1:], spans[:-1])
-    is_near = (np.r_[changes, False] | np.r_[False, changes]) & (spans <= Policy.plausible_roughness * spans.min())
-    kept = is_near if changes.any() else np.isin(_DECADES, np.arange(-3, 4))
+    kept = (np.r_[changes, False] | np.r_[False, changes]) & (spans <= Policy.plausible_roughness * spans.min())
+    if not changes.any():
+        trials[:, k] = np.resize(_EITHER_SIGN, len(trials))
+        kept = np.ones(len(trials), bool)
     trials, distinct = np.unique(wanted.confine(trials[kept]), axis=0, return_index=True)
     return trials, spans[kept][distinct]
 
