@@ -3,6 +3,7 @@
 import sympy
 
 from derive.box import Box
+from derive.factoring import factored
 from derive.operator import Operator
 from derive.rules.ode.obstacles import fixed_zeros, obstacles
 from derive.rules.ode.zeros import Span
@@ -31,5 +32,5 @@ def _reaching(operator: Operator, axis: int, span: Span) -> Span:
 
 def _poles(operator: Operator, leading: sympy.Expr) -> list[sympy.Expr]:
     """What vanishes where a coefficient, divided by the leading one, is infinite."""
-    found = (obstacle for c in operator.coefficients for obstacle in obstacles(sympy.factor(c / leading)))
+    found = (obstacle for c in operator.coefficients for obstacle in obstacles(factored(c / leading)))
     return [obstacle.base for obstacle in found if not obstacle.is_branch]

@@ -17,8 +17,9 @@ from typing import Any
 import sympy
 from sympy.integrals import rationaltools
 from sympy.polys import densearith, euclidtools, factortools, heuristicgcd, monomials, polytools, polyutils
-from sympy.polys.densebasic import dmp_degree_list, dmp_list_terms
+from sympy.polys.densebasic import dmp_degree_list, dmp_inject, dmp_list_terms, dmp_to_dict
 from sympy.polys.matrices import sdm
+from sympy.polys.polyclasses import DMP
 from sympy.polys.rings import PolyElement
 
 from derive.monitoring import claim
@@ -31,6 +32,8 @@ _CALL = 4
 """Entering a routine takes as long as so many products of terms."""
 _TERM = 60
 """Building one term of a SymPy expression. Visiting a node takes a quarter of that."""
+_ENTRY = 10
+"""One entry of a dense polynomial, for the many passes over it that have no price of their own."""
 _TRIAL = 3000
 """One trial function of the Risch-Norman method."""
 
@@ -66,6 +69,11 @@ def _dense_product(f: list, g: list, domain: Any) -> int:
     return len(f) * len(g) * (20 + words[0] * words[1]) // 200
 
 
+def _dense_form(terms: Mapping[tuple[int, ...], Any]) -> int:
+    """It has an entry for each power up to the degree, and SymPy takes exp(1000000 x) for a power of exp(x)."""
+    return _ENTRY * sum(map(max, zip(*terms, strict=True)))
+
+
 def _reduction(f: PolyElement, divisors: PolyElement | list[PolyElement]) -> int:
     """The inner step of Buchberger's method, whose rational coefficients grow without bound."""
     divisors = [divisors] if isinstance(divisors, PolyElement) else divisors
@@ -75,6 +83,11 @@ def _reduction(f: PolyElement, divisors: PolyElement | list[PolyElement]) -> int
 
 def _traversal(expression: Any) -> int:
     return _TERM // 4 * nodes(expression) if isinstance(expression, sympy.Basic) else 0
+
+
+def _factorisation(*degrees: int) -> int:
+    """Its trial divisions, primes and modular factors, which have no price of their own. Zero has degree -inf."""
+    return max(sum(degrees), 0) ** 3 // 20
 
 
 def _hensel_lifting(f: list, depth: int, domain: Any) -> int:
@@ -98,11 +111,16 @@ _PRICES: dict[Callable, Price] = {
     PolyElement.rem: _reduction,
     PolyElement.cancel: lambda f, g: len(f) + len(g),
     PolyElement.as_expr: lambda f: _TERM * len(f),
+    PolyElement.to_dense: _dense_form,
+    dmp_inject: lambda f, depth: sum(_dense_form(c.to_dict()) for c in dmp_to_dict(f, depth).values()),
+    DMP.from_dict: lambda _, terms: _dense_form(terms),
     heuristicgcd.heugcd: _sparse_gcd,
     densearith.dup_mul: _dense_product,
     densearith.dmp_mul: lambda f, g: len(f) * len(g),
     densearith.dup_mul_ground: lambda f: len(f) // 10,
     euclidtools.dup_zz_heu_gcd: _dense_gcd,
+    factortools.dup_zz_factor: lambda f: _factorisation(len(f)),
+    factortools.dmp_zz_factor: lambda f, depth: _factorisation(*dmp_degree_list(f, depth)),
     factortools.dup_zz_zassenhaus: lambda f: len(f) ** 3,
     factortools.dmp_zz_wang: _hensel_lifting,
     sdm.sdm_irref: _elimination,

@@ -11,6 +11,7 @@ from sympy.abc import a, b, x, y
 import derive
 from derive.budget import OverBudget, budget, spend
 from derive.driver import NoFamily
+from derive.factoring import factored
 from derive.sizes import expanded_terms, nodes
 from derive.standalone import fundamental
 
@@ -75,6 +76,31 @@ def test_the_size_of_an_expansion_is_bounded_closely(expression):
 def test_vast_algebra_is_refused_before_it_is_done(equation):
     with pytest.raises(NoFamily, match="too much work"):
         derive.activations(equation)
+
+
+@pytest.mark.parametrize("power", [sympy.exp(10**7 * x), sympy.exp(-500 * (x - sympy.Rational(3, 10)) ** 2)])
+def test_the_degree_that_sympy_gives_a_steep_exponential_is_paid_for(power):
+    with pytest.raises(OverBudget), budget(8_000_000):
+        sympy.factor(1 + x * power + power**2)
+
+
+@pytest.mark.parametrize("power", [sympy.exp(-(10**7) * (x - 1) ** 2), x ** sympy.Rational("1.2345"), 2 ** (999 * x)])
+def test_powers_with_long_exponents_are_factored_as_variables(power):
+    with budget(100_000):
+        found = factored(y**2 + (1 + x) * y * power + x * power**2)
+    assert sum(factor.has(y) for factor in found.args) == 2
+    expected = (y + power) * (y + x * power)
+    assert abs((found / expected).evalf(30, subs={x: sympy.Rational("1.0001"), y: 3}) - 1) < 1e-20
+
+
+@pytest.mark.parametrize("k", ["1 + exp(-((x - 0.33)/0.01)^2)", "1 + x^1.2345"])
+def test_a_pde_without_a_family_is_declined_by_its_rules(k):
+    with pytest.raises(NoFamily, match="no rule gives"):
+        derive.activations(f"diff(({k}) u_x, x) + u_yy", domain={"x": (0, 1), "y": (0, 1)})
+
+
+def test_a_steep_exponential_keeps_its_characteristics():
+    assert derive.activations("u_t + (1 + exp(1234.5 x)) u_x").status == "proved"
 
 
 def test_no_import_spends_from_a_budget():

@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.budget import remembered
+from derive.factoring import factored
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.numerics import Point, sign_at
 from derive.proof.regions.points import Pair, conjugate, is_real, real_and_imaginary
@@ -164,7 +165,7 @@ def factors(expression: Expr) -> tuple[tuple[Expr, int], ...]:
     """With their whole powers. Factoring over the Gaussian integers is slow, so i is taken as one more symbol."""
     unit = sympy.Dummy()
     product = (
-        expression if expression.is_Atom or expression.is_number else sympy.factor(expression.xreplace({sympy.I: unit}))
+        expression if expression.is_Atom or expression.is_number else factored(expression.xreplace({sympy.I: unit}))
     )
     powers = (factor.xreplace({unit: sympy.I}) for factor in sympy.Mul.make_args(product))
     return tuple((f.base, int(f.exp)) if f.is_Pow and f.exp.is_Integer else (f, 1) for f in powers)

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, Matrix, Symbol
 from sympy.matrices.exceptions import MatrixError
 
+from derive.factoring import factored
 from derive.family import Chart
 from derive.operator import Equation
 from derive.proof.zero import is_zero
@@ -89,11 +90,11 @@ def _derivative(flow: Flow, function: Expr) -> Expr:
 def _of_linear_flow(place: Place, flow: Flow, clock: Symbol) -> Iterator[Expr]:
     """Where each point started, if dX/dτ = A(τ) X + b(τ) and the matrices A commute."""
     moving = [x for x in flow if x != clock]
-    velocity = Matrix([sympy.factor(flow[x] / flow[clock]) for x in moving])
-    linear = velocity.jacobian(moving).applyfunc(sympy.factor)
+    velocity = Matrix([factored(flow[x] / flow[clock]) for x in moving])
+    linear = velocity.jacobian(moving).applyfunc(factored)
     if linear.has(*moving):
         return
-    offset = (velocity - linear * Matrix(moving)).applyfunc(sympy.factor)
+    offset = (velocity - linear * Matrix(moving)).applyfunc(factored)
     exponent = -linear.applyfunc(lambda entry: place.integral(entry, clock))
     back = _exponential(exponent)
     yield from back * Matrix(moving) - (back * offset).applyfunc(lambda entry: place.integral(entry, clock))
@@ -122,7 +123,7 @@ def _polynomial(place: Place) -> Iterator[Expr]:
 
 def _of_separable(place: Place, flow: Flow, x: Symbol, y: Symbol) -> Iterator[Expr]:
     """dy/dx = f(x) g(y)."""
-    f, g = sympy.expand_power_exp(sympy.factor(flow[y] / flow[x])).as_independent(y, as_Add=False)
+    f, g = sympy.expand_power_exp(factored(flow[y] / flow[x])).as_independent(y, as_Add=False)
     if not g.has(x):
         yield place.integral(1 / g, y) - place.integral(f, x)
 
@@ -148,7 +149,7 @@ def _of_bernoulli(place: Place, flow: Flow, x: Symbol, y: Symbol) -> Iterator[Ex
 def _of_homogeneous(place: Place, flow: Flow, x: Symbol, y: Symbol) -> Iterator[Expr]:
     """dy/dx = f(y/x)."""
     ratio = sympy.Dummy(real=True)
-    slope = sympy.factor((flow[y] / flow[x]).xreplace({y: ratio * x}))
+    slope = factored((flow[y] / flow[x]).xreplace({y: ratio * x}))
     if not slope.has(x) and slope != ratio:
         inner = antiderivative(1 / (slope - ratio), ratio).xreplace({ratio: y / x})
         yield place.with_real_logarithms(inner - sympy.log(x))
@@ -158,9 +159,9 @@ def _along_flow(place: Place, flow: Flow, invariants: Sequence[Expr], rate: Expr
     """A function whose derivative along the flow is `rate`."""
     if rate == 0:
         return rate
-    for clock in sorted(flow, key=lambda x: len(sympy.factor(rate / flow[x]).free_symbols - {x})):
+    for clock in sorted(flow, key=lambda x: len(factored(rate / flow[x]).free_symbols - {x})):
         with suppress(Declined, NotImplementedError):
-            for candidate in _integrals_over(place, flow, clock, invariants, sympy.factor(rate / flow[clock])):
+            for candidate in _integrals_over(place, flow, clock, invariants, factored(rate / flow[clock])):
                 if place.is_smooth([candidate]) and is_zero(_derivative(flow, candidate) - rate):
                     return candidate
     if len(parts := sympy.Add.make_args(sympy.expand(rate))) > 1:
@@ -174,11 +175,11 @@ def _integrals_over(
     """With the other coordinates held still; over the ratio of two of them; with the invariants held still."""
     yield place.integral(integrand, clock)
     for y in (y for y in flow if y != clock):
-        ratio, turning = sympy.Dummy(real=True), sympy.factor(_derivative(flow, y / clock) / flow[clock])
-        if turning != 0 and not (slope := sympy.factor((integrand / turning).xreplace({y: ratio * clock}))).has(clock):
+        ratio, turning = sympy.Dummy(real=True), factored(_derivative(flow, y / clock) / flow[clock])
+        if turning != 0 and not (slope := factored((integrand / turning).xreplace({y: ratio * clock}))).has(clock):
             yield place.with_real_logarithms(antiderivative(slope, ratio).xreplace({ratio: y / clock}))
     levels = {sympy.Dummy(real=True): invariant for invariant in invariants}
     others = [x for x in place.variables if x != clock]
     for path in sympy.solve([level - invariant for level, invariant in levels.items()], others, dict=True):
-        integral = antiderivative(sympy.factor(integrand.xreplace(path)), clock)
+        integral = antiderivative(factored(integrand.xreplace(path)), clock)
         yield place.with_real_logarithms(sympy.expand(integral.xreplace(levels)))

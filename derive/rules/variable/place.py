@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 
 from derive.box import Box
 from derive.budget import OverBudget, budget
+from derive.factoring import factored
 from derive.operator import Operator
 from derive.proof.zero import is_zero
 from derive.rules.antiderivatives import antiderivative
@@ -74,7 +75,7 @@ class Place:
         variables = tuple(self.variables if variables is None else variables)
         if self.depends(expression, variables):
             return None
-        for tidy in (lambda e: e, sympy.factor, sympy.simplify):
+        for tidy in (lambda e: e, factored, sympy.simplify):
             if not (expression := tidy(expression)).has(*variables):
                 return expression
         return None

@@ -7,6 +7,7 @@ from itertools import product
 import sympy
 from sympy import Expr
 
+from derive.factoring import factored
 from derive.family import Family
 from derive.kernels.complex_parts import is_plainly_real
 from derive.rules.constant.modes import numbered
@@ -55,6 +56,7 @@ def _modes(separated: Separated, spectrum: Spectrum) -> Family:
     parameters = set(place.operator.parameters)
     conditions = [c for factor in factors for c in factor.conditions if c.free_symbols <= parameters]
     divisors = [sympy.denom(sympy.together(c)) for ode in separated.odes for c in ode.coefficients]
+    divisors = [factored(divisor).as_independent(*place.variables, as_Add=False)[0] for divisor in divisors]
     conditions += [c for c in nonzero(divisors) if c.free_symbols <= parameters]
     return Family(
         _GROUPS[spectrum.shape].replace("waves", "modes"),

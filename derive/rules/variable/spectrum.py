@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 
 import sympy
 from sympy import Expr, I, Symbol
 
+from derive.factoring import factored
 from derive.priors import Normal, Weight, length
 from derive.rules.constant.factors import rate_symbols
 from derive.rules.constant.signs import square_root
+from derive.rules.proposal import Declined
 from derive.rules.variable.axes import Latitude, indicial_polynomial, latitude
 from derive.rules.variable.place import Place
 from derive.rules.variable.splitting import Ode
@@ -122,9 +125,10 @@ class Separated:
 
     def _scale(self, ode: Ode, constant: Symbol) -> tuple[Expr, Expr]:
         """s and q such that the constant s w^order gives the ODE a wavenumber near w / q."""
-        fixed, varying = sympy.factor(ode.coefficients[0].diff(constant)).as_independent(*self.place.variables)
-        typical = self.place.value(varying)
-        size = sympy.Rational(f"{abs(typical) ** (-1 / ode.order):.1e}")
+        fixed, varying = factored(ode.coefficients[0].diff(constant)).as_independent(*self.place.variables)
+        if not 0 < (typical := abs(self.place.value(varying))) < inf:
+            raise Declined("it separates, but its coefficients differ by more than floating-point numbers can")
+        size = sympy.Rational(f"{typical ** (-1 / ode.order):.1e}")
         return -((-1) ** (ode.order // 2)) * self.place.sign(varying) / fixed, size
 
     def _linear(self, spectrum: Spectrum, axis: int, unit: Expr, weight: Weight) -> Spectrum:

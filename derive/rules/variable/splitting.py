@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, Symbol
 
+from derive.factoring import factored
 from derive.operator import Orders
 from derive.rules.constant.factors import rate_symbols
 from derive.rules.proposal import Declined
@@ -31,7 +32,7 @@ def split(place: Place) -> list[Ode]:
     """Along every other coordinate the factor is exponential, with its rate from `rate_symbols`."""
     rates = rate_symbols(len(place.variables))
     leading = place.operator.terms[0].coefficient
-    terms = {term.orders: sympy.factor(term.coefficient / leading) for term in place.operator.terms}
+    terms = {term.orders: factored(term.coefficient / leading) for term in place.operator.terms}
     axes = [k for k, x in enumerate(place.variables) if any(c.has(x) for c in terms.values())]
     coefficients: dict[Orders, Expr] = {}
     for orders, coefficient in terms.items():
@@ -58,7 +59,7 @@ def _peel(place: Place, coefficients: Coefficients, axis: int, rest: Sequence[in
     if any(0 < orders[axis] < sum(orders) for orders in coefficients):
         return None
     top = max(coefficients, key=lambda orders: orders[axis])
-    scaled = {orders: sympy.factor(c / coefficients[top]) for orders, c in coefficients.items()}
+    scaled = {orders: factored(c / coefficients[top]) for orders, c in coefficients.items()}
     along = [tuple(n * (k == axis) for k in range(len(top))) for n in range(top[axis] + 1)]
     potential, *own = (scaled.pop(orders, sympy.S.Zero) for orders in along)
     if not rest:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import sympy
 from sympy import Expr, Symbol
 
+from derive.factoring import factored
 from derive.family import Chart
 from derive.operator import Orders
 from derive.rules.proposal import Declined, Proposal, Request
@@ -54,7 +55,7 @@ class _View:
         for term in self.place.operator.terms:
             for orders, c in derivative(term.orders).items():
                 total[orders] += term.coefficient * c
-        return {orders: tidy for orders in sorted(total, reverse=True) if (tidy := sympy.factor(total[orders])) != 0}
+        return {orders: tidy for orders in sorted(total, reverse=True) if (tidy := factored(total[orders])) != 0}
 
     def _differentiated(self, coefficients: dict[Orders, Expr], x: Symbol) -> dict[Orders, Expr]:
         """By the product and chain rules. Like terms are kept together, or their number would double at each order."""
@@ -75,7 +76,7 @@ class _View:
         return max(self.coefficients, key=lambda orders: (orders[axis], -sum(orders)))
 
     def ratio(self, above: Orders, below: Orders) -> Expr:
-        return sympy.factor(self.coefficients.get(above, sympy.S.Zero) / self.coefficients[below])
+        return factored(self.coefficients.get(above, sympy.S.Zero) / self.coefficients[below])
 
     def with_map(self, axis: int, image: Expr) -> _View:
         return replace(self, maps=(*self.maps[:axis], image, *self.maps[axis + 1 :]))
@@ -118,7 +119,7 @@ def _gauged(view: _View, axis: int) -> _View:
     if not view.place.depends(ratio):
         return view
     slope = -ratio / top[axis] * view.maps[axis].diff(x)
-    return replace(view, exponent=view.exponent + view.place.integral(sympy.factor(slope), x))
+    return replace(view, exponent=view.exponent + view.place.integral(factored(slope), x))
 
 
 def _constant_coefficients(view: _View) -> dict[Orders, Expr]:
