@@ -8,7 +8,7 @@ from derive import rules
 from derive.budget import OverBudget, budget
 from derive.deadline import TIME_LIMIT, OutOfTime, time_limit
 from derive.derivation import Derivation
-from derive.errors import Error
+from derive.errors import NoFamily
 from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.families import judge
@@ -20,10 +20,6 @@ from derive.syntax import parse
 _STEPS = 60_000_000
 """The work of one derivation: more than all the rules for variable coefficients may spend, and their proofs."""
 _ADVICE = "give its parameters values, or simplify it"
-
-
-class NoFamily(Error):
-    """No rule found neurons that obey the equation."""
 
 
 @own_precision()
@@ -53,15 +49,6 @@ def activations(
     except OutOfTime:  # Not `NoFamily`, on which `fit` and `solve` turn to another method.
         raise OutOfTime(f"deriving {operator} took more than {TIME_LIMIT:g} s; {_ADVICE}") from None
     return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge)
-
-
-def propose(request: Request) -> list[Proposal]:
-    """The unproved proposals of the first stage that has any, for rules that reduce one equation to another."""
-    reasons: list[str] = []
-    for stage in rules.STAGES:
-        if proposals := list(_proposals(stage, request, reasons)):
-            return proposals
-    raise Declined("; ".join(reasons))
 
 
 def _first_proved_stage(request: Request, domain: Domain | None) -> tuple[list[Proposal], list[Step]]:

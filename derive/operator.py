@@ -1,9 +1,10 @@
 """A linear differential operator with its right-hand side: what every later stage works on."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, product
+from math import comb, prod
 
 import sympy
 from sympy import Expr, Symbol
@@ -31,6 +32,12 @@ def primed(name: str) -> Symbol:
 def repeated[Axis](axes: Iterable[Axis], orders: Iterable[int]) -> list[Axis]:
     """Each axis as often as it is differentiated: x, x, t for the orders (2, 1)."""
     return [axis for axis, order in zip(axes, orders, strict=True) for _ in range(order)]
+
+
+def stencil(orders: Orders) -> Iterator[tuple[Orders, int]]:
+    """The shifts and the weights of a forward difference."""
+    for shifts in product(*(range(n + 1) for n in orders)):
+        yield shifts, (-1) ** (sum(orders) - sum(shifts)) * prod(map(comb, orders, shifts, strict=True))
 
 
 @dataclass(frozen=True)
@@ -192,7 +199,6 @@ class Operator:
 
     @own_precision()
     def __str__(self) -> str:
-
         return operator_text(self)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from derive.kernels.complex_parts import conjugate
+from derive.complex_parts import conjugate
 
 
 @dataclass(frozen=True)

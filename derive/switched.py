@@ -9,10 +9,13 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
 from derive.budget import spend
-from derive.driver import activations
 from derive.exponential_sums import NotExponential
 from derive.operator import Field, Operator
+from derive.proof.families import prove
+from derive.proof.spelling import spelled
 from derive.proof.zero import is_zero
+from derive.rules.constant.modes import constant_ode
+from derive.rules.proposal import Request
 from derive.sizes import nodes
 
 _SWITCHES = (sympy.Heaviside, sympy.Piecewise, sympy.Abs, sympy.sign, sympy.Max, sympy.Min)
@@ -33,14 +36,23 @@ def switched_solution(operator: Operator, proved: Callable[[Operator], Field]) -
     points, formulas = _pieces(row.source, x)
     changes = [formulas[0], *(after - before for before, after in pairwise(formulas))]
     total, *responses = (proved(replace(operator, rows=(replace(row, source=f),)))[0] for f in changes)
-    basis = activations(operator.without_sources()).basis
-    if basis is None or any(mode.has(sympy.re) for mode in basis):
-        raise NotExponential  # Amplitudes in the parts of roots that have no formula take SymPy minutes.
+    basis = _basis(operator.without_sources())
     for point, response in zip(points, responses, strict=True):
         modes = [mode.subs(x, x - point) for mode in basis]
         # Held at its start, and not masked: a fast decay overflows backwards, which would make gradients NaN.
         total += _from_rest(response, modes, x, point).subs(x, sympy.Max(x, point))
     return (total,)
+
+
+def _basis(operator: Operator) -> list[Expr]:
+    """The proved solutions of the equation without its source."""
+    families = [family for family in constant_ode(Request(operator)).families if family.primary]
+    if not all(prove(operator, family).holds for family in families):
+        raise NotExponential
+    basis = [mode for family in families for (mode,) in spelled(operator, family).fields]
+    if any(mode.has(sympy.re) for mode in basis):
+        raise NotExponential  # Amplitudes in the parts of roots that have no formula take SymPy minutes.
+    return basis
 
 
 def _pieces(source: Expr, x: Symbol) -> tuple[list[Expr], list[Expr]]:

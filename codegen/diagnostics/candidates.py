@@ -11,9 +11,9 @@ from codegen.diagnostics.exact import EXACT, ExactPrior
 from codegen.diagnostics.priors import FieldPrior
 from codegen.harness.problem import Problem
 from derive import Derivation, Error, Verdict
+from derive.kernel_reading import read_kernel
 from derive.kernels.neuron import Neuron, names_in, read_neuron
 from derive.kernels.of_activation import neuron_kernel
-from derive.kernels.reading import read_kernel
 from derive.operator import Operator
 from derive.syntax import read_expression
 from derive.syntax.functions import FUNCTIONS

@@ -8,7 +8,7 @@ from codegen.harness.problem import Problem
 from codegen.harness.rows import Rows
 from codegen.harness.space import Basis, Block, Space
 from derive import Error, Family
-from derive.driver import NoFamily
+from derive.errors import NoFamily
 from derive.particular import particular_solution
 from derive.priors import Uniform
 

@@ -14,8 +14,8 @@ from codegen.emit.kernels import kernel_class
 from codegen.emit.methods import Methods, parameter_names
 from codegen.emit.text import docstring, indent, listing, string
 from derive import Derivation, Error, Operator
+from derive.kernel_reading import has_formula, read_kernel
 from derive.kernels.parts import KernelParts
-from derive.kernels.reading import has_formula, read_kernel
 
 _DEFAULT_INTERVAL = (0.25, 0.75)
 """Clear of 0 and 1, where variable coefficients are most often singular."""

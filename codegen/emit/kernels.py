@@ -17,9 +17,9 @@ from codegen.emit.methods import Methods, parameter_names
 from codegen.emit.names import identifiers
 from codegen.emit.text import constructor, docstring, indent, listing, statement, string
 from derive import Derivation, Verdict
+from derive.kernel_reading import has_formula, read_kernel
 from derive.kernels.neuron import Neuron, read_neuron
 from derive.kernels.parts import KernelParts
-from derive.kernels.reading import has_formula, read_kernel
 from derive.precision import own_precision
 from derive.syntax.printing import expression_text
 

@@ -10,8 +10,8 @@ from codegen.emit.computed import computed_body
 from codegen.emit.elementary import Code
 from codegen.emit.methods import Methods, parameter_names, returning
 from codegen.emit.text import docstring, indent, listing, string
+from derive.complex_parts import real_and_imaginary
 from derive.family import Family
-from derive.kernels.complex_parts import real_and_imaginary
 from derive.operator import Operator, Orders
 from derive.priors import Normal, Uniform, length
 from derive.shapes import ParticularSolution, Ridges, Sources

@@ -35,7 +35,7 @@ from codegen.harness.threads import one_thread
 from derive import Derivation, Error, activations, parse
 from derive.box import Box
 from derive.deadline import unless_refused
-from derive.driver import NoFamily
+from derive.errors import NoFamily
 from derive.hull import reaching_singular_points
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import sympy
 from sympy import Basic, Expr, Symbol
 
+from derive.complex_parts import real_and_imaginary
 from derive.exponential_sums import without_exponentials
 from derive.family import Family
-from derive.kernels.complex_parts import real_and_imaginary
 from derive.operator import Field, Operator
 from derive.priors import Normal, Uniform, Weight
 from derive.proof.spelling import spelled

@@ -5,8 +5,8 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Matrix, Symbol
 
+from derive.complex_parts import conjugate, is_plainly_nonnegative, real_and_imaginary
 from derive.family import Family, Part, Root
-from derive.kernels.complex_parts import conjugate, is_plainly_nonnegative, real_and_imaginary
 from derive.operator import Field, Operator
 from derive.precision import own_precision
 from derive.priors import Weight, length

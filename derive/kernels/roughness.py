@@ -13,8 +13,7 @@ from derive.box import Box
 from derive.compiling import lambdified
 from derive.kernels.functions import Switch
 from derive.kernels.parts import KernelParts
-from derive.operator import Orders
-from derive.proof.regions.numerics import stencil
+from derive.operator import Orders, stencil
 
 _STEPS = (1e-10, 1e-14)
 """A coarse and a fine one, as shares of the box."""

@@ -6,8 +6,8 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from derive.complex_parts import is_plainly_nonnegative
 from derive.family import Family
-from derive.kernels.complex_parts import is_plainly_nonnegative
 from derive.operator import Operator
 from derive.proof.regions.loci import basic_form, cuts_of
 from derive.proof.regions.region import factors

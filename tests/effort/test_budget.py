@@ -10,7 +10,7 @@ from sympy.abc import a, b, x, y
 
 import derive
 from derive.budget import OverBudget, budget, spend
-from derive.driver import NoFamily
+from derive.errors import NoFamily
 from derive.factoring import factored
 from derive.sizes import expanded_terms, nodes
 from derive.standalone import fundamental

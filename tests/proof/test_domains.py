@@ -6,7 +6,7 @@ import pytest
 
 import derive
 from codegen.cli import main
-from derive.proof.verification.records import recheck, record
+from derive.verification.records import recheck, record
 
 LAPLACE, TRANSPORT, HEAT = "u_xx + u_yy", "u_t + u_x", "u_t = u_xx"
 LAYERS = "(Piecewise((1, x < 0.5), (10, True)) u_x)_x = 0"

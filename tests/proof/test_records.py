@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from codegen.cli import main
-from derive.proof.verification.records import recheck
+from derive.verification.records import recheck
 
 HELMHOLTZ = ["verify", "u_xx + nu^2 u"]
 

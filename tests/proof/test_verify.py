@@ -6,12 +6,12 @@ import sympy
 from proof.kernel_table import R2, R3, RIGHT, VALID
 
 import derive
-from derive.kernels.inverse.derived import derived_features
 from derive.operator import symbol
 from derive.proof.regions.points import Pair
 from derive.proof.regions.region import Region
-from derive.proof.verification import kernels
 from derive.syntax import read_matrix
+from derive.verification import kernels
+from derive.verification.inverse.derived import derived_features
 
 REFUTED = [
     ("u_xx + u", "cos((1 + 1/10^30) (x - x'))", kernels.EQUATION),

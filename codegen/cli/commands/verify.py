@@ -9,8 +9,8 @@ import typer
 from codegen.cli import options, output
 from codegen.files import read_text
 from derive import Error
-lazy from derive.proof.verification import records
-lazy from derive.proof.verification.verify import verify as judge
+lazy from derive.verification import records
+lazy from derive.verification.verify import verify as judge
 
 LARGEST_PROOF = 10_000_000
 """Bytes in a saved proof."""

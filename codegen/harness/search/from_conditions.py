@@ -28,7 +28,7 @@ from codegen.harness.search.solution import Solution
 from codegen.harness.search.trace import Trace
 from codegen.harness.space import Space
 from derive import Derivation, Error
-from derive.driver import NoFamily
+from derive.errors import NoFamily
 
 
 def solved(

@@ -7,9 +7,9 @@ import sympy
 from sympy import Expr, Matrix
 from sympy.logic.boolalg import Boolean
 
+from derive.complex_parts import is_plainly_nonnegative
 from derive.family import Family
 from derive.kernels import mercer
-from derive.kernels.complex_parts import is_plainly_nonnegative
 from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.conditions import condition_text, family_conditions, finite, merged, nonnegative

@@ -8,12 +8,12 @@ import sympy
 from sympy import Expr, Matrix
 
 from derive.budget import OverBudget, budget
+from derive.complex_parts import conjugate, is_plainly_nonnegative, is_plainly_real
 from derive.exponential_sums import without_exponentials
 from derive.family import Family
 from derive.functions import in_limit_form
 from derive.kernels import mercer
 from derive.kernels.averages.terms import NoClosedForm
-from derive.kernels.complex_parts import conjugate, is_plainly_nonnegative, is_plainly_real
 from derive.operator import Field, Operator
 from derive.proof.algebra.elements import Unsupported
 from derive.proof.algebra.ring import Ring

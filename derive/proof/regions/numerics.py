@@ -1,18 +1,15 @@
 """Values at many digits. They find witnesses against a claim, and never prove one."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import product
-from math import comb, prod
 from typing import Any
 
 import mpmath
 import sympy
 from sympy import Expr, Rational, Symbol
 
-from derive.operator import Orders
 from derive.proof.regions.loci import KNOWN
 
 type Point = Mapping[Symbol, Rational]
@@ -116,12 +113,6 @@ def sign_at(expression: Expr, point: Point) -> int:
 
 def generic(generator: random.Random, symbols: Sequence[Symbol], low: float, high: float) -> dict[Symbol, Rational]:
     return {s: Rational(generator.randint(round(low * _PRIME), round(high * _PRIME)), _PRIME) for s in symbols}
-
-
-def stencil(orders: Orders) -> Iterator[tuple[Orders, int]]:
-    """The shifts and the weights of a forward difference."""
-    for shifts in product(*(range(n + 1) for n in orders)):
-        yield shifts, (-1) ** (sum(orders) - sum(shifts)) * prod(map(comb, orders, shifts, strict=True))
 
 
 def as_sympy(value: Number) -> Expr:

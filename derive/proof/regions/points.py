@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, Symbol
 
-from derive.kernels.complex_parts import split
+from derive.complex_parts import split
 from derive.proof.regions.loci import cuts_of
 from derive.proof.zero import is_zero
 

@@ -9,8 +9,8 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
+from derive.complex_parts import conjugate
 from derive.family import Family, Root
-from derive.kernels.complex_parts import conjugate
 from derive.operator import Field, Operator
 from derive.roots import all_roots
 from derive.rules.constant.factors import Factor, factors_of

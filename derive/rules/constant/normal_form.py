@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, Matrix
 from sympy.logic.boolalg import Boolean
 
-from derive.kernels.complex_parts import is_plainly_real
+from derive.complex_parts import is_plainly_real
 from derive.priors import length
 from derive.rules.constant.factors import Factor
 from derive.rules.constant.signs import positive, usual_sign

@@ -7,8 +7,8 @@ from functools import partial
 import sympy
 from sympy import Expr, I, Matrix
 
+from derive.complex_parts import conjugate, is_plainly_real
 from derive.family import Family, Part, Root
-from derive.kernels.complex_parts import conjugate, is_plainly_real
 from derive.operator import Operator
 from derive.priors import Normal, Uniform, Weight, length
 from derive.rules.constant import wave_kernels

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from derive.kernels.complex_parts import is_plainly_nonnegative, is_plainly_real
+from derive.complex_parts import is_plainly_nonnegative, is_plainly_real
 from derive.operator import Operator
 
 

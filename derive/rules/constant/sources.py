@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr, ImmutableMatrix, Matrix
 
 from derive.chain_rule import derivative
+from derive.complex_parts import is_plainly_real
 from derive.family import Causal, Family
-from derive.kernels.complex_parts import is_plainly_real
 from derive.operator import Operator
 from derive.priors import Position, Weight
 from derive.rules.constant.factors import Factor

@@ -6,8 +6,8 @@ from functools import partial
 import sympy
 from sympy import Expr, I, Matrix
 
+from derive.complex_parts import conjugate, is_plainly_real, split
 from derive.family import Family
-from derive.kernels.complex_parts import conjugate, is_plainly_real, split
 from derive.operator import Operator
 from derive.priors import Normal, length
 from derive.rules.constant.normal_form import Elliptic

@@ -8,8 +8,8 @@ import sympy
 from sympy import Expr, Symbol
 
 from derive.budget import OverBudget, budget
+from derive.complex_parts import conjugate, real_and_imaginary
 from derive.family import Family
-from derive.kernels.complex_parts import conjugate, real_and_imaginary
 from derive.operator import Field
 from derive.roots import all_roots
 from derive.rules.constant.modes import independence

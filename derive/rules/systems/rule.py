@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.driver import NoFamily
+from derive.errors import NoFamily
 from derive.family import Family
 from derive.rules.constant.modes import numbered
 from derive.rules.constant.polynomials import polynomials

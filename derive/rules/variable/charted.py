@@ -7,8 +7,8 @@ from functools import partial
 import sympy
 from sympy import Expr
 
+from derive.complex_parts import conjugate
 from derive.family import Chart, Family
-from derive.kernels.complex_parts import conjugate
 from derive.operator import Equation, Operator, Orders
 from derive.rules.constant.partial import constant_pde
 from derive.rules.constant.signs import nonzero

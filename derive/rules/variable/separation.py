@@ -7,9 +7,9 @@ from itertools import product
 import sympy
 from sympy import Expr
 
+from derive.complex_parts import is_plainly_real
 from derive.factoring import factored
 from derive.family import Family
-from derive.kernels.complex_parts import is_plainly_real
 from derive.rules.constant.modes import numbered
 from derive.rules.constant.signs import nonzero
 from derive.rules.ode import Solutions, solve_ode

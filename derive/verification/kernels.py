@@ -8,10 +8,6 @@ import sympy
 from sympy import Matrix
 from sympy.logic.boolalg import Boolean
 
-from derive.kernels.inverse.basis import Mercer
-from derive.kernels.inverse.certificate import certify
-from derive.kernels.inverse.features import Feature
-from derive.kernels.inverse.radial import is_radially_smooth
 from derive.operator import Operator
 from derive.proof.regions.branches import on_region
 from derive.proof.regions.coefficients import off_jumps
@@ -22,17 +18,21 @@ from derive.proof.regions.points import is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
-from derive.proof.verification.coverage import COVERED, Coverage, as_read_on
-from derive.proof.verification.residuals import (
+from derive.proof.zero import is_zero
+from derive.verification.coverage import COVERED, Coverage, as_read_on
+from derive.verification.inverse.basis import Mercer
+from derive.verification.inverse.certificate import certify
+from derive.verification.inverse.features import Feature
+from derive.verification.inverse.radial import is_radially_smooth
+from derive.verification.residuals import (
     Branches,
     check_nonzero,
     check_residual,
     on_second_point,
 )
-from derive.proof.verification.verdict import Check, Witness, refuted_or_open, region_text
-from derive.proof.verification.witnesses import Probe
-from derive.proof.zero import is_zero
-lazy from derive.kernels.inverse.derived import derived_features
+from derive.verification.verdict import Check, Witness, refuted_or_open, region_text
+from derive.verification.witnesses import Probe
+lazy from derive.verification.inverse.derived import derived_features
 
 EQUATION = "O_x k = 0"
 BOOGAART = "O_x O_x' k = 0 at x = x' (van den Boogaart)"

@@ -8,11 +8,11 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from derive.kernels.inverse.basis import Mercer
 from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.steps import Step
 from derive.syntax.printing import expression_text
+from derive.verification.inverse.basis import Mercer
 
 type Status = Literal["proved", "refuted", "undecided"]
 

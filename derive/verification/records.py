@@ -21,9 +21,12 @@ from derive.operator import Operator, symbol
 from derive.precision import own_precision
 from derive.proof import conditions
 from derive.proof.steps import Step
-from derive.proof.verification.differences import Path, differences, path_text
-from derive.proof.verification.first_format import LATER_KEYS, AsFirstSaved, ridge_in
-from derive.proof.verification.verdict import (
+from derive.proof.zero import annihilates, is_zero
+from derive.syntax import parse_printed, read_expression, read_matrix, read_values
+from derive.syntax.printing import expression_text
+from derive.verification.differences import Path, differences, path_text
+from derive.verification.first_format import LATER_KEYS, AsFirstSaved, ridge_in
+from derive.verification.verdict import (
     Status,
     Verdict,
     Witness,
@@ -32,10 +35,7 @@ from derive.proof.verification.verdict import (
     status_of,
     steps_text,
 )
-from derive.proof.verification.verify import TIME_LIMIT, verify
-from derive.proof.zero import annihilates, is_zero
-from derive.syntax import parse_printed, read_expression, read_matrix, read_values
-from derive.syntax.printing import expression_text
+from derive.verification.verify import TIME_LIMIT, verify
 
 _FORMULAS = frozenset({"kernel", "basis", "particular", "activations", "neurons"})
 _MOST_NAMED = 5

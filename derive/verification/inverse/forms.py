@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, I, Matrix, Symbol
 
-from derive.kernels.inverse.features import Feature, square_root
-from derive.kernels.inverse.finite import finite_features
-from derive.kernels.inverse.separation import bilinear
 from derive.proof.regions.points import Pair, is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
+from derive.verification.inverse.features import Feature, square_root
+from derive.verification.inverse.finite import finite_features
+from derive.verification.inverse.separation import bilinear
 
 
 def cross_features(expression: Expr, region: Region) -> tuple[list[Feature], Expr]:

@@ -11,12 +11,12 @@ import mpmath
 import sympy
 from sympy import Matrix, Rational
 
-from derive.operator import Equation, Operator, Orders
+from derive.operator import Equation, Operator, Orders, stencil
 from derive.proof.regions.loci import unknown_functions
-from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic, stencil
+from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic
 from derive.proof.regions.sites import Sites
-from derive.proof.verification.residuals import witness_at
-from derive.proof.verification.verdict import Witness
+from derive.verification.residuals import witness_at
+from derive.verification.verdict import Witness
 
 _GUARD_DIGITS = 25
 _STEP_DIGITS = 12

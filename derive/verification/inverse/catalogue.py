@@ -6,15 +6,15 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, I, Matrix, exp, sqrt
 
-from derive.kernels.inverse.features import Atom, Draw, square_root
-from derive.kernels.inverse.finite import squares
-from derive.kernels.inverse.forms import completed_squares, cross_features, hermitian_squares, linearised
-from derive.kernels.inverse.radial import Matern, Radial
-from derive.kernels.inverse.separation import Core, divided
 from derive.proof.regions.branches import power_on
 from derive.proof.regions.points import Pair, conjugate, is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
+from derive.verification.inverse.features import Atom, Draw, square_root
+from derive.verification.inverse.finite import squares
+from derive.verification.inverse.forms import completed_squares, cross_features, hermitian_squares, linearised
+from derive.verification.inverse.radial import Matern, Radial
+from derive.verification.inverse.separation import Core, divided
 
 type Entry = Callable[[Core, Matrix, Region], tuple[Atom, Matrix]]
 """From a core and its matrix, an atom and the matrix that multiplies its kernel."""

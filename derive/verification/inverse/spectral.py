@@ -8,16 +8,16 @@ from itertools import combinations_with_replacement
 import sympy
 from sympy import Expr, Matrix, Symbol
 
-from derive.kernels.inverse.catalogue import ENTRIES
-from derive.kernels.inverse.combinations import combinations
-from derive.kernels.inverse.features import Atom, Feature
-from derive.kernels.inverse.finite import squares
-from derive.kernels.inverse.radial import Radial, written_out
-from derive.kernels.inverse.separation import Core
 from derive.proof.algebra.elements import Element
 from derive.proof.algebra.ring import Ring
 from derive.proof.regions.points import Pair
 from derive.proof.regions.region import NoCertificate, Region
+from derive.verification.inverse.catalogue import ENTRIES
+from derive.verification.inverse.combinations import combinations
+from derive.verification.inverse.features import Atom, Feature
+from derive.verification.inverse.finite import squares
+from derive.verification.inverse.radial import Radial, written_out
+from derive.verification.inverse.separation import Core
 
 _HIGHEST_ORDER = 8
 

@@ -8,11 +8,11 @@ from itertools import count
 import sympy
 from sympy import Expr, I, Symbol
 
-from derive.kernels.inverse.features import Draw, Feature, square_root
 from derive.operator import symbol
 from derive.proof.regions.points import Pair, conjugate, real_and_imaginary
 from derive.proof.zero import is_zero
 from derive.syntax.printing import expression_text
+from derive.verification.inverse.features import Draw, Feature, square_root
 
 
 @dataclass(frozen=True)

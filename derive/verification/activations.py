@@ -16,10 +16,10 @@ from derive.proof.regions.numerics import Point, sign_at
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
-from derive.proof.verification.coverage import COVERED, Coverage, as_read_on
-from derive.proof.verification.residuals import Branches, check_nonzero, check_residual, witness_against
-from derive.proof.verification.verdict import Check, Witness, refuted_or_open
 from derive.proof.zero import annihilates, is_zero
+from derive.verification.coverage import COVERED, Coverage, as_read_on
+from derive.verification.residuals import Branches, check_nonzero, check_residual, witness_against
+from derive.verification.verdict import Check, Witness, refuted_or_open
 
 EQUATION = "O φ = 0 for all coordinates and weights"
 SMOOTH = "φ is smooth on an open region, and leaves no delta at a kink"

@@ -5,11 +5,11 @@ from collections.abc import Callable, Hashable, Sequence
 import sympy
 from sympy import Expr, I, Matrix
 
-from derive.kernels.inverse.features import Feature
-from derive.kernels.inverse.separation import bilinear
 from derive.proof.regions.points import Pair, conjugate, is_real, real_and_imaginary
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
+from derive.verification.inverse.features import Feature
+from derive.verification.inverse.separation import bilinear
 
 
 def finite_features(kernel: Matrix, region: Region, shapes: bool = False) -> list[Feature]:

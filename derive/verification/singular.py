@@ -9,13 +9,14 @@ import mpmath
 import sympy
 from sympy import Matrix, Rational, Symbol
 
+from derive.operator import stencil
 from derive.proof.regions.domain import Domain
 from derive.proof.regions.loci import Locus
-from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic, stencil
+from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic
 from derive.proof.regions.smoothness import Survey
 from derive.proof.regions.subdivision import Subdivision, is_nonzero, is_off_cut
-from derive.proof.verification.residuals import witness_at
-from derive.proof.verification.verdict import Witness
+from derive.verification.residuals import witness_at
+from derive.verification.verdict import Witness
 
 _STEP_DIGITS = 12
 """A limit is taken over a step this many digits below every scale of the formula, and over its square."""

@@ -18,8 +18,8 @@ from derive.proof.regions.numerics import Point
 from derive.proof.regions.sites import Sites
 from derive.proof.regions.smoothness import Findings, Survey
 from derive.proof.steps import Step
-from derive.proof.verification.singular import Approach
-from derive.proof.verification.verdict import Check, Witness
+from derive.verification.singular import Approach
+from derive.verification.verdict import Check, Witness
 
 COVERED = "there is no pole or jump in the domain"
 

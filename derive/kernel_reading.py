@@ -9,9 +9,9 @@ from derive.derivation import Derivation
 from derive.errors import Error
 from derive.kernels.neuron import names_in
 from derive.operator import symbol
-from derive.proof.verification.verdict import Verdict
 from derive.syntax import read_matrix, read_values
 from derive.syntax.names import in_customary_order
+from derive.verification.verdict import Verdict
 
 _DERIVED_ONLY = (sympy.Integral, sympy.re, sympy.hyper, sympy.CRootOf)
 """What the kernels of derivations hold, and would not survive being read as a user's."""

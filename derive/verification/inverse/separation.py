@@ -7,12 +7,12 @@ from functools import cache
 import sympy
 from sympy import Expr, Matrix
 
-from derive.kernels.inverse.radial import Matern, Radial
 from derive.proof.algebra.elements import Element, Monomial
 from derive.proof.algebra.ring import Ring
 from derive.proof.regions.loci import KNOWN
 from derive.proof.regions.points import Pair
 from derive.proof.regions.region import NoCertificate
+from derive.verification.inverse.radial import Matern, Radial
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.regions.domain import Domain, as_text
 from derive.proof.steps import Step
-from derive.proof.verification.activations import ActivationChecks
-from derive.proof.verification.kernels import KernelChecks
-from derive.proof.verification.remedies import choices
-from derive.proof.verification.verdict import Check, Verdict
 from derive.syntax import parse, read_matrix
 from derive.syntax.printing import expression_text
 from derive.syntax.run_ins import check_formula
+from derive.verification.activations import ActivationChecks
+from derive.verification.kernels import KernelChecks
+from derive.verification.remedies import choices
+from derive.verification.verdict import Check, Verdict
 
 type Kind = Literal["kernel", "activation"]
 Checks = KernelChecks | ActivationChecks

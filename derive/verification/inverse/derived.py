@@ -4,14 +4,15 @@ import sympy
 from sympy import Matrix
 
 from derive.derivation import Derivation
-from derive.driver import NoFamily, activations
+from derive.driver import activations
+from derive.errors import NoFamily
 from derive.family import Family
 from derive.kernels import mercer
-from derive.kernels.inverse.features import Atom, Draw, Feature
 from derive.operator import Operator
 from derive.priors import Normal, Uniform
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
+from derive.verification.inverse.features import Atom, Draw, Feature
 
 
 def derived_features(operator: Operator, kernel: Matrix, region: Region) -> list[Feature]:

@@ -13,9 +13,9 @@ from derive.proof.regions.loci import KINKS
 from derive.proof.regions.numerics import Number, Point, as_sympy, first_nonzero
 from derive.proof.regions.points import conjugate
 from derive.proof.steps import Step
-from derive.proof.verification.verdict import Check, Witness, refuted_or_open
 from derive.proof.zero import annihilates, is_zero
 from derive.syntax.printing import expression_text
+from derive.verification.verdict import Check, Witness, refuted_or_open
 
 _MOST_OPERATIONS_TO_TIDY = 300
 

@@ -3,18 +3,18 @@
 import sympy
 from sympy import Expr, Matrix, Symbol
 
-from derive.kernels.inverse.catalogue import ENTRIES
-from derive.kernels.inverse.combinations import partial_fractions
-from derive.kernels.inverse.features import Atom, Draw, Feature
-from derive.kernels.inverse.finite import finite_features
-from derive.kernels.inverse.radial import Matern, with_radials, written_out
-from derive.kernels.inverse.separation import Core, by_core
-from derive.kernels.inverse.spectral import spectral_features
 from derive.proof.algebra.elements import Unsupported
 from derive.proof.regions.branches import on_region
 from derive.proof.regions.loci import unknown_functions
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.zero import is_zero
+from derive.verification.inverse.catalogue import ENTRIES
+from derive.verification.inverse.combinations import partial_fractions
+from derive.verification.inverse.features import Atom, Draw, Feature
+from derive.verification.inverse.finite import finite_features
+from derive.verification.inverse.radial import Matern, with_radials, written_out
+from derive.verification.inverse.separation import Core, by_core
+from derive.verification.inverse.spectral import spectral_features
 
 _MOST_FACTORS = 8
 
