@@ -80,6 +80,21 @@ def true_error(fit, problem, solution):
     return np.linalg.norm(fit.predict(points)[:, 0] - meant) / np.linalg.norm(meant)
 
 
+def heated_fin(diffusivity=3.4e-5, loss=2e-3):
+    """8,000 readings of four thermocouples on a fin whose base is heated at once, from the eigenfunction series."""
+    x, t = np.tile([0.02, 0.05, 0.1, 0.15], 2000), np.repeat(np.linspace(1, 600, 2000), 4)
+    k, m = (np.arange(600) + 0.5) * np.pi / 0.2, np.sqrt(loss / diffusivity)
+    modes = np.sin(np.outer(x, k)) * np.exp(-np.outer(t, diffusivity * k**2 + loss))
+    u = 20 + 60 * (np.cosh(m * (0.2 - x)) / np.cosh(m * 0.2) - modes @ (10 * k / (k**2 + m**2)))
+    return {
+        "equation": "u_t = a u_xx - h (u - 20)",
+        "domain": {"x": [0, 0.2], "t": [0, 600]},
+        "conditions": ["u = 20 at t = 0", "u = 80 at x = 0", "u_x = 0 at x = 0.2"],
+        "data": {"x": x, "t": t, "u": u + np.random.default_rng(0).normal(0, 0.1, len(x))},
+        "learn": ["a", "h"],
+    }
+
+
 def main():
     show_machine()
     met = True
@@ -88,7 +103,12 @@ def main():
         seconds, fit = timed(lambda problem=problem: harness.solve(problem), repeats=3 if target == SMOOTH else 1)
         measured = f", true {true_error(fit, problem, solution):.0e}" if solution else ""
         met &= show(name, seconds, target, f"estimated error {fit.report.error:.0e}{measured}")
-    return met
+    fin = heated_fin()
+    seconds, fit = timed(lambda: harness.solve(fin), repeats=1)
+    return (
+        show("two coefficients from 8,000 rows", seconds, 10, f"a = {fit.params['a']:.4g}, h = {fit.params['h']:.4g}")
+        and met
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import torch
 
 from codegen.files import write_atomically
 from codegen.harness.problem.observations import Samples
-from codegen.harness.search.trace import Step
+from codegen.harness.search.trace import TraceLine
 from codegen.harness.tables import Origins, are_times, read_table
 from derive import Error, Operator
 
@@ -36,7 +36,7 @@ class Report:
     notes: tuple[str, ...] = ()
     falls_short: bool = False
     """Whether the model misses its equation or conditions by too much, whatever the data. The first note says why."""
-    trace: tuple[Step, ...] = field(default=(), repr=False)
+    trace: tuple[TraceLine, ...] = field(default=(), repr=False)
     """What the search tried, in order."""
 
 

@@ -10,7 +10,7 @@ type Progress = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
-class Step:
+class TraceLine:
     """One trial."""
 
     proposer: str
@@ -27,14 +27,14 @@ class Step:
 @dataclass
 class Trace:
     progress: Progress | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TraceLine] = field(default_factory=list)
 
     def advance(self, doing: str, share: float) -> None:
         if self.progress:
             self.progress(doing, share)
 
     def record(self, proposer: str, trial: Trial, remark: str = "") -> None:
-        self.steps.append(Step(proposer, len(trial.basis), trial.rows, trial.misfit, trial.score, remark))
+        self.steps.append(TraceLine(proposer, len(trial.basis), trial.rows, trial.misfit, trial.score, remark))
 
     def remark(self, text: str, index: int = -1) -> None:
         step = self.steps[index]
