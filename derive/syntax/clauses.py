@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from derive.errors import Error
@@ -74,7 +74,7 @@ def clauses(text: str, operator: Operator) -> list[Clause]:
         text = re.sub(pattern, plain, text)
     (_, first), *others = list(_phrases(text, operator)) or [("", "")]
     found, waiting, is_open = [Clause([first])], [], True
-    for word, phrase in others:
+    for (word, phrase), (next_word, next_phrase) in pairwise([*others, ("", "")]):
         clause, sides = found[-1], split(_EQUALS, phrase)
         is_place = word in _PREPOSITIONS or _is_coordinate(sides[0], operator)
         if _is_coordinate(phrase, operator):
@@ -90,6 +90,8 @@ def clauses(text: str, operator: Operator) -> list[Clause]:
             is_open = True
             continue
         elif clause.fixed and word not in _PREPOSITIONS:
+            if next_word in _PREPOSITIONS and _EQUALS.search(next_phrase):  # u = 1 at x = 0 and 0 at x = 1
+                raise Error(f"`{phrase}` may be a place or the value at the next one; write a condition for each place")
             clause.fixed += assignments(f"{clause.fixed[-1][0]} = {phrase}")
         else:
             clause.region += f", {phrase}" if clause.region else phrase

@@ -108,6 +108,8 @@ rod: u|_{x=0} = u(1, t)  ==>  periodic in x
 rod: u = 0 for x = 0 or t = 0  ==>  a condition for each place
 pair: u = 0 at x = 0 and at y = 0  ==>  a condition for each place
 pair: u = 0 at x = 0, y = 0 and x = 1, y = 1  ==>  a condition for each place
+rod: u = 1 at x = 0 and 0 at x = 1  ==>  a condition for each place
+rod: u(0, t) = 1, u = 0 at t = 0  ==>  a condition for each place
 rod: u(0) = 1  ==>  each of x, t
 rod: u(z=0) = 1  ==>  not a coordinate
 rod: u(0, t) = 0 at x = 1  ==>  keep one

@@ -105,8 +105,11 @@ def _stated(text: str, operator: Operator, domain: Domain, seams: Sequence[Piece
     spatial = [axis for axis, name in enumerate(operator.coords) if name != "t"]
     normals = dict(zip(spatial, normal_symbols(operator), strict=True))
     for clause in clauses(text, operator):
-        for part in (part for equation in clause.equations for part in unchained(equation)):
-            inner = located(part, operator, clause.is_placed)
+        parts = [part for equation in clause.equations for part in unchained(equation)]
+        inners = [located(part, operator, clause.is_placed) for part in parts]
+        if clause.is_placed and len({bool(inner.fixed or inner.region) for inner in inners}) > 1:
+            raise Error("it is not clear which equations hold at the last place; write a condition for each place")
+        for part, inner in zip(parts, inners, strict=True):
             pieces = read_place(inner, clause, domain, operator.values)
             if inner.region or clause.region:
                 pieces = tuple(piece for piece in pieces if piece not in seams) or pieces
