@@ -1,6 +1,6 @@
 """Arguments and options that several commands share, and their reading."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -93,13 +93,16 @@ def read_operator(
     unknowns: Sequence[str] | None,
     settings: Sequence[str] | None,
     elsewhere: Sequence[str] | None = None,
+    learn: Collection[str] = (),
 ) -> Operator:
     """A `--set` that changes nothing is refused as a slip, unless one of the texts `elsewhere` holds its name."""
     params = read_assignments(settings)
 
     def read(without: str | None = None) -> Operator:
         others = {name: value for name, value in params.items() if name != without}
-        return parse(equation.strip(), coords=read_names(coords), unknowns=read_names(unknowns), params=others)
+        return parse(
+            equation.strip(), coords=read_names(coords), unknowns=read_names(unknowns), params=others, names=learn
+        )
 
     def is_used(name: str) -> bool:
         try:

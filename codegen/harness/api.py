@@ -17,7 +17,7 @@ from codegen.harness.placement.trial import DataTrial
 from codegen.harness.placement.units import in_natural_units
 from codegen.harness.policy import Policy
 from codegen.harness.problem import Problem, ProblemSource, read_problem
-from codegen.harness.problem.coefficients import coefficients_of
+from codegen.harness.problem.coefficients import coefficients_of, read_bounds
 from codegen.harness.problem.coverage import Coverage
 from codegen.harness.problem.observations import observations_in, read_observations
 from codegen.harness.report.finish import Learnt, finish
@@ -92,7 +92,7 @@ def fit(
     `progress` is called with what is being done, and the share of it that is done.
     """
     equation = equation.operator if isinstance(equation, Derivation) else equation
-    operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
+    operator = parse(equation, coords=coords, unknowns=unknowns, params=params, names=read_bounds(learn))
     coefficients, seed = coefficients_of(operator, learn), checked_seed(seed)
     observations = read_observations(operator, data, noise)
     domain = Domain.around(operator.coords, observations.points)

@@ -182,7 +182,7 @@ def _check_roles(scope: Scope) -> None:
     for name in scope.values:
         if name in scope.coords or name in scope.unknowns:
             role = "a coordinate" if name in scope.coords else "an unknown"
-            raise Error(f"{name} is {role}, so it cannot be given a value; rename the parameter")
+            raise Error(f"{name} is {role}, so it cannot be given a value or learnt; rename the parameter")
 
 
 def _revised(

@@ -161,6 +161,24 @@ def test_a_saved_model_is_the_same_model(tmp_path):
     assert residual(network, fit.operator, points) < 1e-12
 
 
+def test_saving_writes_the_source_and_replaces_only_a_network(tmp_path):
+    times = [f"2024-03-01 12:00:0{second}" for second in range(10)]
+    fit, path = harness.fit("u_t + u", {"t": times, "u": np.exp(-np.arange(10))}), tmp_path / "model.py"
+    assert fit.save(fit.save(path)).read_text() == fit.source and "TIME_ORIGINS" in fit.source
+    path.write_text("t,u\n0,1\n")
+    with pytest.raises(derive.Error, match="would be lost"):
+        fit.save(path)
+    assert path.read_text() == "t,u\n0,1\n"
+
+
+def test_a_learnt_name_is_no_slip():
+    t = np.linspace(0, 2, 30)
+    data = {"t": t, "T": 3 - 2 * np.exp(-t)}
+    assert harness.fit("T_t = T2 - T", data, learn="T2").params["T2"] == pytest.approx(3)
+    problem = {"equation": "T_t = T2 - T", "domain": {"t": [0, 2]}, "conditions": ["T(0) = 1"]}
+    assert harness.solve(problem | {"data": data, "learn": ["T2"]}).params["T2"] == pytest.approx(3)
+
+
 def test_too_few_values_claim_no_accuracy():
     assert harness.fit("u_xx + u", {"x": [0, 1], "u": [1, 2]}).report.error == 1
 

@@ -45,8 +45,8 @@ def fit(
 
     Example: `nullbasis fit "u_t = a u_xx" rod.csv --learn a -o model.py --plot fit.png`
     """
-    operator = options.read_operator(equation, coords, unknowns, settings)
     bounds = _read_learn(learn)
+    operator = options.read_operator(equation, coords, unknowns, settings, learn=bounds)
     _check_values(operator, bounds)
     check_destinations((destination, NETWORK), inputs=[data], plot=plot)
     with output.progress("fitting") as advance, warnings.catch_warnings(action="ignore", category=FallsShort):

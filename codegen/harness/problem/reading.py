@@ -41,7 +41,7 @@ def read_problem(
     learn = read_bounds(table["learn"] if isinstance(table.get("learn"), Mapping) else _texts(table, "learn", ","))
     guessed = {name: values.pop(name) for name in learn if name in values}
     table["domain"] = by_name(table["domain"], "the domain")
-    operator = _operator(table, values)
+    operator = _operator(table, values, learn)
     domain = read_domain(table["domain"], operator.coords, operator.values)
     conditions = read_conditions(_texts(table, "conditions", "\n"), operator, domain)
     _check_parameters(operator, conditions, learn)
@@ -63,13 +63,14 @@ def _texts(table: Mapping[str, Any], key: str, separator: str) -> list[str]:
     return [text.strip(" ") for text in texts if text.strip()]
 
 
-def _operator(table: Mapping[str, Any], values: Mapping[str, Any]) -> Operator:
+def _operator(table: Mapping[str, Any], values: Mapping[str, Any], learn: Collection[str]) -> Operator:
     """Where the equation leaves its coordinates open, as `laplace(u)` and `u''` do, the domain names them."""
     equation = table["equation"]
     text = " ".join(map(str, equation)) if isinstance(equation, list | tuple) else str(equation)
 
     def parsed(coords: list[str]) -> Operator:
-        return parse(equation, coords=coords or None, unknowns=_texts(table, "unknowns", ",") or None, params=values)
+        unknowns = _texts(table, "unknowns", ",") or None
+        return parse(equation, coords=coords or None, unknowns=unknowns, params=values, names=learn)
 
     if "coords" in table or isinstance(equation, Operator):
         return parsed(_texts(table, "coords", ","))

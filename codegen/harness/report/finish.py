@@ -80,6 +80,8 @@ def _written(solution: Solution, learnt: Learnt, data: Observations | None, erro
     else:
         origin = f"Fitted to {data.size if data else 0} measured values; `Network()` is the trained model."
     source = judge.space.source(basis, amplitudes, judge.particular.parts, modes, origin, learnt.modes)
+    if data and data.origins:
+        source += f"\n# Times are seconds since these.\nTIME_ORIGINS = {dict(data.origins)!a}\n"
     return source, run(source).Network().to(judge.space.device)
 
 

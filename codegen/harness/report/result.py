@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from codegen.destinations import NETWORK, check_destinations
 from codegen.files import write_atomically
 from codegen.harness.problem.observations import Samples
 from codegen.harness.search.trace import TraceLine
@@ -72,11 +73,9 @@ class Fit:
         return self.predict(points) + np.moveaxis(modes, -1, 0)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write one standalone Python file whose `Network()` is the trained model."""
-        origins = (
-            f"\n# Times are seconds since these.\nTIME_ORIGINS = {dict(self._origins)!a}\n" if self._origins else ""
-        )
-        return write_atomically(path, self.source + origins)
+        """Write `source`. It replaces an earlier network, and no other file."""
+        check_destinations((Path(path), NETWORK))
+        return write_atomically(path, self.source)
 
     @property
     def _origins(self) -> Origins:
