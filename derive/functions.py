@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 from sympy.core.function import ArgumentIndexError
 from sympy.printing.printer import Printer
 
@@ -11,6 +11,17 @@ ENTIRE = (
     *(sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf, sympy.erfc, sympy.erfi, sympy.Si),
     *(sympy.airyai, sympy.airybi, sympy.airyaiprime, sympy.airybiprime),
 )
+_ELEMENTARY = (
+    *(sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.tanh, sympy.coth, sympy.sech, sympy.csch),
+    *(sympy.log, sympy.asin, sympy.acos, sympy.atan, sympy.asinh, sympy.atanh),
+)
+_SPECIAL = (sympy.besselj, sympy.bessely, sympy.besseli, sympy.besselk, sympy.Ci, sympy.Ei, sympy.hyper)
+
+
+def is_supported(expression: Expr, x: Symbol) -> bool:
+    """Whether each of its functions of x is one that the rules may take in a coefficient, or give in an integral."""
+    nodes = expression.atoms(sympy.Function, sympy.Integral, sympy.RootSum)
+    return all(isinstance(node, (*ENTIRE, *_ELEMENTARY, *_SPECIAL, hyperu)) for node in nodes if node.has(x))
 
 
 def confluent_limit(b: Expr, z: Expr) -> Expr:

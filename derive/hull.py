@@ -5,8 +5,8 @@ import sympy
 from derive.box import Box
 from derive.factoring import factored
 from derive.operator import Operator
-from derive.rules.ode.obstacles import fixed_zeros, obstacles
-from derive.rules.ode.zeros import Span
+from derive.proof.regions.loci import real_loci
+from derive.proof.regions.zeros import Span, fixed_zeros
 
 _NEAR = 0.25
 """As a share of the interval's length."""
@@ -32,5 +32,5 @@ def _reaching(operator: Operator, axis: int, span: Span) -> Span:
 
 def _poles(operator: Operator, leading: sympy.Expr) -> list[sympy.Expr]:
     """What vanishes where a coefficient, divided by the leading one, is infinite."""
-    found = (obstacle for c in operator.coefficients for obstacle in obstacles(factored(c / leading)))
-    return [obstacle.base for obstacle in found if not obstacle.is_branch]
+    found = real_loci(*(factored(c / leading) for c in operator.coefficients))
+    return [locus.where for locus in found if locus.kind == "pole"]

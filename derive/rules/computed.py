@@ -11,8 +11,8 @@ from derive.family import Computed, Family
 from derive.numeric.survey import survey
 from derive.numeric.values import NotNumeric, evaluate
 from derive.operator import Operator
-from derive.rules.ode.obstacles import fixed_zeros, obstacles
-from derive.rules.ode.zeros import Span, tolerance
+from derive.proof.regions.loci import real_loci
+from derive.proof.regions.zeros import Span, fixed_zeros, tolerance
 from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
 from derive.rules.variable.place import Place
 lazy from derive.standalone.collocation import LinearOde
@@ -59,8 +59,8 @@ def computed_basis(request: Request) -> Proposal:
 def _singular_ends(operator: Operator, span: Span, orders: tuple[int, ...]) -> tuple[bool, bool]:
     """Declines a singular point inside. One that moves with a parameter is left for the solver to meet."""
     (x,), formulas = operator.variables, (1 / _leading_determinant(operator, orders), *operator.coefficients)
-    found = (obstacle for formula in formulas for obstacle in obstacles(formula))
-    points = fixed_zeros((o.base for o in found if not o.is_branch or (o.power + 1).is_nonpositive), x, span)
+    poles = (o for o in real_loci(*formulas) if o.kind == "pole" or (o.power and (o.power + 1).is_nonpositive))
+    points = fixed_zeros((pole.where for pole in poles), x, span)
     at_low, at_high = ([point for point in points if abs(point - end) <= tolerance(span)] for end in span)
     if inside := [point for point in points if point not in at_low + at_high]:
         raise Declined(f"it is singular at {x} = {inside[0]:g}, inside the interval; keep to one side of that point")

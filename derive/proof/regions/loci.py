@@ -13,7 +13,14 @@ from derive.proof.algebra.identities import rewritten
 KINKS = (sympy.Abs, sympy.sign)
 
 _ENTIRE = (*ENTIRE, sympy.Shi, sympy.fresnels, sympy.fresnelc)
-_POLES = {sympy.tanh: sympy.cosh, sympy.tan: sympy.cos}
+_POLES = {
+    **dict.fromkeys((sympy.tan, sympy.sec), sympy.cos),
+    **dict.fromkeys((sympy.cot, sympy.csc), sympy.sin),
+    **dict.fromkeys((sympy.tanh, sympy.sech), sympy.cosh),
+    **dict.fromkeys((sympy.coth, sympy.csch), sympy.sinh),
+}
+"""The denominator of each."""
+_SMOOTH_ON_REALS = (sympy.tanh, sympy.sech, sympy.atan, sympy.asinh)
 _WITH_LOCI = (*KINKS, *_POLES, sympy.DiracDelta, sympy.conjugate)
 _POLYNOMIALS = (sympy.gegenbauer, sympy.legendre, sympy.chebyshevu, sympy.assoc_laguerre)
 """Where their degree is a whole number."""
@@ -59,6 +66,8 @@ def cuts_of(node: Expr) -> tuple[Expr, ...] | None:
         return ()
     if isinstance(node, _POLYNOMIALS) and node.args[0].is_integer:
         return ()
+    if isinstance(node, sympy.hyper) and any(a.is_integer and a.is_nonpositive for a in node.ap):
+        return ()  # The series ends.
     if isinstance(node, _CUT_IN_LAST_ARGUMENT):
         return (node.args[-1],)
     if isinstance(node, sympy.hyper) and len(node.ap) > len(node.bq) + 1:
@@ -68,7 +77,15 @@ def cuts_of(node: Expr) -> tuple[Expr, ...] | None:
 
 def loci(expression: Expr) -> list[Locus]:
     """Of an expression in `basic_form`, innermost first."""
-    return list(dict.fromkeys(locus for node in _nodes(expression) for locus in _own_loci(node)))
+    found = (locus for node in _nodes(expression) for locus in _own_loci(node))
+    return list(dict.fromkeys(locus for locus in found if not locus.where.is_number))
+
+
+def real_loci(*formulas: Expr) -> Iterator[Locus]:
+    """The poles and cuts that real arguments can meet, those of constants included."""
+    for node in sympy.ordered(sympy.Tuple(*formulas).atoms(sympy.Pow, sympy.Function)):
+        if not isinstance(node, _SMOOTH_ON_REALS):
+            yield from (locus for locus in _own_loci(node) if locus.kind != "kink")
 
 
 def singularities(formulas: Iterable[Expr], variables: Set[sympy.Symbol]) -> tuple[list[Locus], list[Expr]]:
@@ -152,7 +169,7 @@ def _own_loci(node: Expr) -> Iterator[Locus]:
         yield Locus("pole", _POLES[node.func](node.args[0], evaluate=False))
     elif node.is_Pow and node.exp.is_integer and not node.exp.is_nonnegative:
         yield Locus("pole", node.base)
-    yield from (Locus("cut", where, _branch_power(node)) for where in cuts_of(node) or () if not where.is_number)
+    yield from (Locus("cut", where, _branch_power(node)) for where in cuts_of(node) or ())
 
 
 def _loci_on_cut(node: Expr) -> Iterator[Locus]:

@@ -6,10 +6,10 @@ from functools import cache, partial
 import sympy
 from sympy import Expr, S
 
+from derive.proof.regions.loci import real_loci
 from derive.rules.ode.basis import Basis, nonzero
 from derive.rules.ode.branches import Site
 from derive.rules.ode.constructions import rational_bases
-from derive.rules.ode.obstacles import obstacles
 from derive.rules.ode.variables.factor import integrating_factor
 from derive.rules.ode.variables.substitution import RationalForm, rational_forms
 from derive.rules.proposal import Declined
@@ -63,5 +63,5 @@ def _gauge(form: RationalForm, coefficients: Sequence[Expr]) -> Expr:
 
 def _defined(solutions: Sequence[Expr], site: Site) -> tuple[sympy.Basic, ...]:
     """That no constant divisor vanishes."""
-    divisors = [obstacle.base for y in solutions for obstacle in obstacles(y) if obstacle.power.is_negative]
+    divisors = [o.where for o in real_loci(*solutions) if o.kind == "pole" or (o.power and o.power.is_negative)]
     return nonzero(*(base for base in divisors if not base.has(site.variable)))

@@ -9,11 +9,11 @@ from sympy.logic.boolalg import Boolean
 
 from derive.budget import OverBudget, budget
 from derive.family import Part
+from derive.functions import is_supported
+from derive.proof.regions.zeros import Span
 from derive.rules.ode.basis import nonzero, without_implied
 from derive.rules.ode.choice.interval import Interval
 from derive.rules.ode.choice.selection import choose
-from derive.rules.ode.obstacles import is_understood
-from derive.rules.ode.zeros import Span
 from derive.rules.proposal import Declined
 
 _SURVEY_STEPS = 3_000_000
@@ -37,7 +37,7 @@ def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | N
     exact = [sympy.sympify(c, strict=True) for c in coefficients]
     if len(exact) < 2:
         raise Declined("the equation has no derivative")
-    if not all(is_understood(c, variable) for c in exact):
+    if not all(is_supported(c, variable) for c in exact):
         raise Declined("a coefficient holds a function for which there is no construction")
     where = _interval(exact, variable, interval)
     choice = choose(where)

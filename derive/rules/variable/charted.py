@@ -20,8 +20,8 @@ from derive.syntax.printing import expression_text
 def through_chart(request: Request, place: Place, chart: Chart, coefficients: Mapping[Orders, Expr]) -> Proposal:
     """u = gauge * v(maps), where v obeys the equation with these constant coefficients."""
     formulas = (*chart.maps, chart.gauge)
-    if singular := [factor for factor in place.singular_factors(formulas) if place.vanishes(factor)]:
-        raise Declined(f"the new variables are singular where {expression_text(singular[0])} = 0, in the domain")
+    if (singular := place.first_singularity(formulas)) is not None:
+        raise Declined(f"the new variables are singular where {expression_text(singular)} = 0, in the domain")
     inner = _inner_operator(request.operator, coefficients)
     proposal = constant_pde(Request(inner, None, request.ridge))
     families = tuple(_carried(family, place, chart) for family in proposal.families)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import sympy
 from sympy import Expr, Symbol
@@ -12,11 +11,14 @@ from sympy import Expr, Symbol
 from derive.box import Box
 from derive.budget import OverBudget, budget
 from derive.factoring import factored
+from derive.functions import is_supported
 from derive.operator import Operator
+from derive.proof.regions.domain import Domain
+from derive.proof.regions.loci import Locus, real_loci
+from derive.proof.regions.smoothness import Findings, Survey
+from derive.proof.regions.zeros import tolerance
 from derive.proof.zero import is_zero
 from derive.rules.antiderivatives import antiderivative
-from derive.rules.ode.obstacles import is_understood, obstacles, vanishing_factors
-from derive.rules.ode.zeros import zeros
 from derive.rules.proposal import Declined, OtherKind, Request
 
 _RULE_STEPS = 8_000_000
@@ -91,36 +93,30 @@ class Place:
 
     def with_real_logarithms(self, integral: Expr) -> Expr:
         """An antiderivative with its constant chosen to make it real here. Declines one that has no closed form."""
-        if integral.has(sympy.Integral, sympy.RootSum) or not all(is_understood(integral, x) for x in self.variables):
+        if integral.has(sympy.Integral, sympy.RootSum) or not all(is_supported(integral, x) for x in self.variables):
             raise Declined("it needs an integral that has no smooth closed form")
         return integral.replace(sympy.log, lambda argument: sympy.log(self.sign(argument) * argument))
 
-    def singular_factors(self, expressions: Iterable[Expr]) -> list[Expr]:
-        """The formulas are smooth except where one of these vanishes."""
-        bases = (obstacle.base for expression in expressions for obstacle in obstacles(expression))
-        factors = (f for base in bases for x in self.variables for f in vanishing_factors(base, x))
-        return [f for f in dict.fromkeys(factors) if not (f.is_positive or f.is_negative)]
-
-    def is_smooth(self, expressions: Iterable[Expr]) -> bool:
-        """Whether they are smooth inside the box and finite on its faces, as sqrt(t) is for t >= 0."""
-        found = (obstacle for expression in expressions for obstacle in obstacles(expression))
-        bases = [o.base for o in found if not (o.power.is_positive and self._is_positive_inside(o.base))]
-        return not any(self.vanishes(f) for base in bases for x in self.variables for f in vanishing_factors(base, x))
-
-    def _is_positive_inside(self, base: Expr) -> bool:
-        inner = tuple((low + 1e-9 * (high - low), high - 1e-9 * (high - low)) for low, high in self.box or ())
-        return self.sign(base) > 0 and not replace(self, box=inner or None).vanishes(base)
-
-    def vanishes(self, factor: Expr) -> bool:
-        """Whether it has a zero in the box. With several variables, search lines through the corners and the axes."""
+    def reaches_zero(self, x: Symbol) -> bool:
+        """Whether the box holds the axis, or the origin, at which this coordinate is 0."""
         if self.box is None:
             return False
-        factor = factor.xreplace(self.parameter_sample)
-        spans = {x: span for x, span in zip(self.variables, self.box, strict=True) if factor.has(x)}
-        for x, span in spans.items():
-            levels = {y: {low, high, min(max(low, 0), high)} for y, (low, high) in spans.items() if y != x}
-            for point in product(*levels.values()):
-                line = factor.xreplace(dict(zip(levels, map(sympy.Rational, point), strict=True)))
-                if zeros(line, x, span) if line.has(x) and span[0] < span[1] else self.value(line) == 0:
-                    return True
-        return False
+        low, high = span = self.box[self.variables.index(x)]
+        return low - tolerance(span) <= 0 <= high + tolerance(span)
+
+    def is_smooth(self, formulas: Iterable[Expr]) -> bool:
+        """Whether they are smooth inside the box and finite on its faces, as sqrt(t) is for t >= 0."""
+        return not any(found.obstacles for _, found in self._findings(formulas))
+
+    def first_singularity(self, formulas: Iterable[Expr]) -> Expr | None:
+        """What vanishes where they may not be smooth, inside the box or on its faces."""
+        return next((where for where, found in self._findings(formulas) if found.obstacles or found.edges), None)
+
+    def _findings(self, formulas: Iterable[Expr]) -> Iterator[tuple[Expr, Findings]]:
+        """The prover's, for each locus at the sample values of the parameters."""
+        if self.box is not None:
+            domain = Domain.read(dict(zip(self.operator.coords, self.box, strict=True)), self.operator)
+            survey = Survey(frozenset(self.variables), domain)
+            for locus in real_loci(*formulas):
+                where, power = (part and part.xreplace(self.parameter_sample) for part in (locus.where, locus.power))
+                yield locus.where, survey.findings([Locus(locus.kind, where, power)])

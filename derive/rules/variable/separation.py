@@ -85,7 +85,7 @@ def _factor(separated: Separated, spectrum: Spectrum, ode: Ode) -> Solutions:
         solutions = solve_ode(coefficients, x, place.box[ode.axis] if place.box else None)
     except Declined as reason:
         raise Declined(f"it separates, but for the factor in {x}, {reason}") from None
-    if place.vanishes(x) and len(solutions.functions) < solutions.order:
+    if place.reaches_zero(x) and len(solutions.functions) < solutions.order:
         return replace(solutions, functions=tuple(entire_form(function, x) for function in solutions.functions))
     return solutions
 

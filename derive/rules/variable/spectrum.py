@@ -95,7 +95,7 @@ class Separated:
             order = sympy.Dummy("order", positive=True)
             if sphere := self.latitudes.get(ode.axis):
                 spectrum = self._harmonic(self._winding(spectrum, sphere.indicial(order), order, turn), ode, sphere)
-            elif self.place.vanishes(x := self.place.variables[ode.axis]):
+            elif self.place.reaches_zero(x := self.place.variables[ode.axis]):
                 spectrum = self._winding(spectrum, indicial_polynomial(ode, x, order), order, turn)
         return spectrum
 
@@ -157,7 +157,7 @@ class Separated:
     def _powers(self, base: Spectrum, z: Symbol, ode: Ode) -> list[Spectrum]:
         """If the rate sets the exponent at a singular end, take that exponent as the weight, to keep it positive."""
         x, exponent, box = self.place.variables[ode.axis], sympy.Dummy("exponent", positive=True), self.place.box
-        if not (box and self.place.vanishes(x) and (indicial := indicial_polynomial(ode, x, exponent)).has(z)):
+        if not (box and self.place.reaches_zero(x) and (indicial := indicial_polynomial(ode, x, exponent)).has(z)):
             return []
         rate = sympy.expand(-indicial.subs(z, 0) / indicial.diff(z)).xreplace(base.values)
         std = sympy.Rational(f"{box[ode.axis][1] - box[ode.axis][0]:.1e}") / (2 * length(ode.axis))

@@ -10,10 +10,10 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from derive.proof.regions.loci import real_loci
+from derive.proof.regions.zeros import Span, exact_zero, tolerance, vanishing_factors, zeros
 from derive.rules.ode.branches import Site
 from derive.rules.ode.choice.frobenius import regular_count
-from derive.rules.ode.obstacles import Obstacle, obstacles, vanishing_factors
-from derive.rules.ode.zeros import Span, exact_zero, tolerance, zeros
 from derive.rules.proposal import Declined
 
 _WINDOW = (-16.0, 16.0)
@@ -61,7 +61,7 @@ class Interval:
     @cached_property
     def singularities(self) -> tuple[Expr, ...]:
         """The equation is singular where one of these vanishes."""
-        bases = [self.coefficients[-1], *(obstacle.base for c in self.coefficients for obstacle in obstacles(c))]
+        bases = [self.coefficients[-1], *(locus.where for locus in real_loci(*self.coefficients))]
         return tuple(dict.fromkeys(factor for base in bases for factor in vanishing_factors(base, self.x)))
 
     @cached_property
@@ -118,19 +118,19 @@ class Interval:
     def smoothness(self, solution: Expr) -> tuple[Smoothness, list[Boolean]]:
         """With what the parameters must satisfy for that to hold."""
         grades, conditions = [Smoothness.SMOOTH], []
-        for obstacle in obstacles(solution):
-            for factor in vanishing_factors(obstacle.base, self.x):
-                grades.append(self._grade(factor, obstacle))
-                if grades[-1] == Smoothness.FINITE and not obstacle.power.is_nonnegative:
-                    conditions.append(obstacle.power >= 0)
+        for locus in real_loci(solution):
+            for factor in vanishing_factors(locus.where, self.x):
+                grades.append(self._grade(factor, locus.power or sympy.S.Zero))
+                if grades[-1] == Smoothness.FINITE and locus.power and not locus.power.is_nonnegative:
+                    conditions.append(locus.power >= 0)
         return min(grades), conditions
 
-    def _grade(self, factor: Expr, obstacle: Obstacle) -> Smoothness:
+    def _grade(self, factor: Expr, power: Expr) -> Smoothness:
         if factor.free_symbols != {self.x}:
             return Smoothness.SMOOTH if factor in self.singularities else Smoothness.DOUBTFUL
         if not (points := self._zeros(factor)):
             return Smoothness.SMOOTH
-        is_finite = typical(obstacle.power).is_positive and all(map(self._is_singular_end, points))
+        is_finite = typical(power).is_positive and all(map(self._is_singular_end, points))
         return Smoothness.FINITE if is_finite else Smoothness.SINGULAR
 
 

@@ -9,8 +9,9 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.family import Part
+from derive.proof.regions.loci import real_loci
+from derive.rules.ode.branches import Site
 from derive.rules.ode.choice.interval import Interval
-from derive.rules.ode.obstacles import is_real
 lazy from derive.rules.ode.choice.samples import sampled
 
 _MOST_DIGITS = 4
@@ -27,7 +28,7 @@ class Neurons:
 
 def neurons(solutions: Sequence[Expr], interval: Interval) -> Neurons:
     """Neurons that span the solutions, and are real if the equation is."""
-    is_whole = any(c.has(sympy.I) for c in interval.coefficients) or all(is_real(y, interval.site) for y in solutions)
+    is_whole = any(c.has(sympy.I) for c in interval.coefficients) or all(_is_real(y, interval.site) for y in solutions)
     # Either is right without a look at any value, although "both" makes twice the neurons that are needed.
     safe = Neurons(tuple(solutions), "whole" if is_whole else "both")
     if any(y.free_symbols - {interval.x} for y in solutions):
@@ -38,12 +39,22 @@ def neurons(solutions: Sequence[Expr], interval: Interval) -> Neurons:
     return measured if interval.is_given else replace(measured, error=0.0)
 
 
+def _is_real(expression: Expr, site: Site) -> bool:
+    """Whether every step of its evaluation is real at the site, for all values of the parameters."""
+    loci = real_loci(expression.replace(sympy.Ei, sympy.sin))  # Ei is real on its cut too.
+    return (
+        not expression.has(sympy.I)
+        and all(leaf.is_real for leaf in expression.free_symbols | expression.atoms(sympy.CRootOf))
+        and all(site.value(locus.where).is_nonnegative for locus in loci if locus.kind == "cut")
+    )
+
+
 def _up_to_signs(solutions: Sequence[Expr], interval: Interval) -> Neurons | None:
     """The solutions themselves, if they are real once signs that the equation does not depend on are fixed."""
 
     def are_real(positive: Sequence[Symbol]) -> bool:
         assumed = {p: sympy.Dummy(positive=True) for p in positive}
-        return all(is_real(y.xreplace(assumed), interval.site) for y in solutions)
+        return all(_is_real(y.xreplace(assumed), interval.site) for y in solutions)
 
     parameters = sympy.ordered(set().union(*(y.free_symbols for y in solutions)) - {interval.x})
     needed = [p for p in parameters if all(c.xreplace({p: -p}) == c for c in interval.coefficients)]
@@ -56,7 +67,6 @@ def _up_to_signs(solutions: Sequence[Expr], interval: Interval) -> Neurons | Non
 
 
 def _measured(safe: Neurons, interval: Interval) -> Neurons:
-
     samples = sampled(safe.profiles, interval)
     if samples is None:
         return replace(safe, error=math.inf)

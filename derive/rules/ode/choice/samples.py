@@ -10,8 +10,8 @@ import sympy
 from sympy import Expr
 
 from derive.budget import spend
+from derive.proof.regions.zeros import compiled, evaluation_steps
 from derive.rules.ode.choice.interval import Interval, typical
-from derive.rules.ode.zeros import compiled, evaluation_steps
 
 _LARGEST = 1e150
 """A neuron's square must neither overflow nor vanish."""

@@ -6,10 +6,10 @@ from contextlib import suppress
 import sympy
 from sympy import Expr
 
+from derive.functions import is_supported
 from derive.rules.antiderivatives import antiderivative
 from derive.rules.ode.algebra.rational_integral import NoClosedForm, rational_integral
 from derive.rules.ode.branches import Site
-from derive.rules.ode.obstacles import is_understood
 from derive.rules.ode.variables.substitution import rational_forms
 from derive.rules.ode.variables.tower import towers
 from derive.rules.ode.waves import growth
@@ -49,6 +49,6 @@ def _terms(f: Expr, site: Site) -> list[Expr]:
 
 
 def _by_sympy(f: Expr, site: Site) -> Expr:
-    if is_understood(integral := antiderivative(f, site.variable), site.variable):
+    if is_supported(integral := antiderivative(f, site.variable), site.variable):
         return growth(sympy.S.One, sympy.expand_mul(integral))
     raise Declined(f"the integral of {f} has no closed form that is known here")

@@ -1,6 +1,6 @@
-"""The real zeros of a function without parameters on an interval, found numerically."""
+"""Where a locus in one variable lies on an interval, found numerically. It guides the rules, and proves nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import mpmath
 import sympy
@@ -52,6 +52,27 @@ def zeros(function: Expr, x: Symbol, span: Span) -> tuple[float, ...]:
         found = _minima(_magnitude(function, x), span)
     slack = tolerance(span)
     return tuple(sorted({point for point in found if span[0] - slack <= point <= span[1] + slack}))
+
+
+@remembered
+def vanishing_factors(base: Expr, x: Symbol) -> tuple[Expr, ...]:
+    """Factors with the same zeros in x as `base`, each written with a canonical sign."""
+    if not base.has(x):
+        return ()
+    roots = (power for power in base.atoms(sympy.Pow) if not power.exp.is_Integer)
+    names = {node: sympy.Dummy() for node in (*base.atoms(sympy.Function), *roots)}
+    meanings = {name: node for node, name in names.items()}
+    numerator = sympy.factor(base.xreplace(names)).as_numer_denom()[0]
+    parts = (part.as_base_exp()[0].xreplace(meanings).as_base_exp()[0] for part in sympy.Mul.make_args(numerator))
+    return tuple(-part if part.could_extract_minus_sign() else part for part in parts if part.has(x))
+
+
+def fixed_zeros(bases: Iterable[Expr], x: Symbol, span: Span) -> list[float]:
+    """The points of the span at which some base vanishes, whatever the parameters are."""
+    factors = {factor for base in bases for factor in vanishing_factors(base, x)}
+    plain = {factor for factor in factors if factor.free_symbols == {x}}
+    at_origin = span[0] <= 0 <= span[1] and any(factor.subs(x, 0) == 0 for factor in factors - plain)  # as sin(a x) is
+    return [point for factor in plain for point in zeros(factor, x, span)] + [0.0] * at_origin
 
 
 def exact_zero(function: Expr, x: Symbol, point: float) -> Expr | None:
