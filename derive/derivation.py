@@ -1,9 +1,9 @@
 """The result of deriving an equation's activations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import sympy
 from sympy import Expr
@@ -43,6 +43,8 @@ class Derivation:
     """The measured residual of a computed basis."""
     ridge: str | None = None
     """The ridge activation that was asked for."""
+    shape: Mapping[str, Any] | None = field(default=None, compare=False)
+    """The domain's table in exact text, if it is more than its `box`."""
 
     @classmethod
     def of(

@@ -12,7 +12,7 @@ from derive.errors import NoFamily
 from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.families import judge
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import Domain, as_text
 from derive.proof.steps import Step, merged
 from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
@@ -48,7 +48,8 @@ def activations(
         raise NoFamily(f"deriving {operator} takes too much work; {_ADVICE}") from None
     except OutOfTime:  # Not `NoFamily`, on which `fit` and `solve` turn to another method.
         raise OutOfTime(f"deriving {operator} took more than {TIME_LIMIT:g} s; {_ADVICE}") from None
-    return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge)
+    shape = as_text(domain, operator.values) if within and within.outlines else None
+    return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge, shape=shape)
 
 
 def _first_proved_stage(request: Request, domain: Domain | None) -> tuple[list[Proposal], list[Step]]:

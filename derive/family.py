@@ -52,6 +52,15 @@ class Computed:
 
 
 @dataclass(frozen=True)
+class Proviso:
+    """The parameters must keep `where` from zero on a box, and no condition on them alone is known for that."""
+
+    where: Expr
+    spans: tuple[tuple[Symbol, float, float], ...]
+    """Each coordinate in `where`, with its two ends."""
+
+
+@dataclass(frozen=True)
 class Family:
     """Neurons profile(X; w) * exp(rates(w) . X), one for each profile and each draw of the weights w.
 
@@ -93,6 +102,8 @@ class Family:
     anchored: bool = False
     """Set by the prover if moving the origin would move a singularity. Networks then leave it where it is."""
     shape: Shape = Shape()
+    provisos: tuple[Proviso, ...] = ()
+    """Set by the prover. Networks and kernels check them numerically, once the parameters have values."""
 
     def __post_init__(self) -> None:
         if type(self.shape) is Shape or isinstance(self.shape, Finite) != self.is_finite:

@@ -10,6 +10,7 @@ from derive import Derivation, Error, Family, activations
 from derive.box import bounding_box
 from derive.particular import particular_family
 from derive.precision import own_precision
+from derive.proof.regions.domain import as_text
 
 MOST_NEURONS = 1_000_000
 
@@ -50,10 +51,15 @@ def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) ->
     if not isinstance(derivation, Derivation):
         return activations(derivation, domain=domain)
     operator = derivation.operator
-    if domain is None or (box := bounding_box(domain, operator.coords, operator.values)) == derivation.box:
+    if domain is None:
+        return derivation
+    box = bounding_box(domain, operator.coords, operator.values)
+    if box == derivation.box and (not derivation.shape or derivation.shape == as_text(domain, operator.values)):
         return derivation
     is_movable = operator.has_constant_coefficients and not any(family.anchored for family in derivation.families)
-    return replace(derivation, box=box) if is_movable else activations(operator, domain=domain)
+    if is_movable:
+        return replace(derivation, box=box, shape=None)
+    return activations(operator, domain=domain, ridge=derivation.ridge)
 
 
 def _shares(families: Sequence[Family], width: int) -> list[int]:

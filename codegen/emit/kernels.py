@@ -21,6 +21,7 @@ from derive.kernel_reading import has_formula, read_kernel
 from derive.kernels.neuron import Neuron, read_neuron
 from derive.kernels.parts import KernelParts
 from derive.precision import own_precision
+from derive.proof.conditions import condition_text
 from derive.syntax.printing import expression_text
 
 _LONGEST_FORMULA = 600
@@ -60,10 +61,9 @@ def kernel_source(kernel: Any, *, coords: Sequence[str] | None = None, width: in
     matrix, coords = read_kernel(kernel, coords)
     parts = KernelParts.of(matrix, coords)
     names = kernel_parameters(kernel, coords)
-    body = kernel_class(parts, names, condition_checks("kernel", names, _conditions(kernel)))
-    if isinstance(kernel, Derivation) and kernel.kernel_region:
-        bounds = sympy.Matrix([condition.lhs for condition in kernel.kernel_region])
-        body += "\n" + "\n".join(indent(_method("bounds", {"point": parts.first}, bounds, names)))
+    body = kernel_class(
+        parts, names, _checks(kernel, names), kernel.kernel_region if isinstance(kernel, Derivation) else ()
+    )
     is_labelled = isinstance(kernel, Derivation | Verdict)
     title = f"A kernel that obeys {kernel.operator.without_sources()}" if is_labelled else "A kernel."
     method = "Its integral over the weights is evaluated by quadrature." if parts.mixtures else ""
@@ -84,13 +84,20 @@ def argument_names(parameters: Sequence[Symbol]) -> dict[Symbol, str]:
     return {symbol: names[symbol.name] for symbol in ordered}
 
 
-def kernel_class(parts: KernelParts, names: Mapping[Symbol, str], checks: Sequence[str] = ()) -> str:
+def kernel_class(
+    parts: KernelParts, names: Mapping[Symbol, str], checks: Sequence[str] = (), region: Sequence[Boolean] = ()
+) -> str:
     lines = [
         *listing("coords = ", [string(symbol.name) for symbol in parts.first], "()"),
         f"columns = {len(parts.first), len(parts.second)}",
         f"outputs = {parts.closed.rows}",
-        *_constructor(names, [], "", checks),
+        *(listing("region = ", [string(condition_text(bound)) for bound in region], "()") if region else ()),
+        *_constructor(names, [], ""),
     ]
+    if checks:
+        lines += ["", "def check(self) -> None:", *indent(checks if checks[0] else checks[1:])]
+    if region:
+        lines += _method("bounds", {"point": parts.first}, sympy.Matrix([bound.lhs for bound in region]), names)
     if not parts.closed.is_zero_matrix:
         lines += _method("closed", {"first": parts.first, "second": parts.second}, parts.closed, names)
     for k, mixture in enumerate(parts.mixtures, 1):
@@ -132,10 +139,10 @@ def neuron_source(neuron: Neuron, width: int, seed: int) -> str:
     return standalone(header, "\n".join(["class Network(RandomNetwork):", *indent(lines)]))
 
 
-def _constructor(names: Mapping[Symbol, str], others: list[str], passed: str, checks: Sequence[str] = ()) -> list[str]:
+def _constructor(names: Mapping[Symbol, str], others: list[str], passed: str) -> list[str]:
     head = constructor([*(f"{name}: Tensor | float" for name in names.values()), *others])
     body = listing("given = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
-    return ["", *head, *indent([*body, f"super().__init__(given{passed})", *checks])]
+    return ["", *head, *indent([*body, f"super().__init__(given{passed})"])]
 
 
 def _method(
@@ -149,10 +156,10 @@ def _method(
     return Methods(names, assume_real=is_real).write(name, arguments, "Entries", list(matrix), returning)
 
 
-def _conditions(kernel: Any) -> Sequence[Boolean]:
+def _checks(kernel: Any, names: Mapping[Symbol, str]) -> list[str]:
     if isinstance(kernel, Derivation):
-        return kernel.kernel_conditions
-    return kernel.region if isinstance(kernel, Verdict) else ()
+        return condition_checks("kernel", names, kernel.kernel_conditions, kernel.primary)
+    return condition_checks("kernel", names, kernel.region if isinstance(kernel, Verdict) else ())
 
 
 def _header(*paragraphs: str) -> str:

@@ -38,7 +38,7 @@ def fresh_source(
     body = listing("given: dict[str, float] = ", [f"{string(name)}: {name}" for name in names.values()], "{}")
     body += [f"super().__init__(layers, given{', learn=[' + ', '.join(trainable) + ']' if trainable else ''})"]
     conditions = merged(condition for plan in plans for condition in family_conditions(operator, plan.family))
-    body += condition_checks("network", names, conditions)
+    body += condition_checks("network", names, conditions, (plan.family for plan in plans))
     body += listing("domain = ", list(map(str, box))) if box else ["domain = None"]
     body += ["self.draw(seed, domain)"]
     origin = (

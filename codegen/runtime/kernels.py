@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from codegen.runtime.blocks import is_traced
 from codegen.runtime.quadrature import weight_rule
 
 type Entries = Sequence[Sequence[Tensor | complex]]
@@ -71,12 +72,21 @@ class BaseKernel(Formulas):
     """The size of the quadrature rule for a mixture. By default it grows until the values stand still."""
     error = 0.0
     """The estimated relative error of the last values from such a rule."""
+    region: tuple[str, ...] = ()
+    """What `bounds` asks of a point, as text."""
+
+    def __init__(self, given: Mapping[str, Tensor | float]) -> None:
+        super().__init__(given)
+        self.check()
+
+    def check(self) -> None:
+        """Raise `ValueError` unless the kernel is a covariance at the parameters' present values."""
 
     def closed(self, first: Sequence[Tensor], second: Sequence[Tensor], given: Any) -> Entries:
         return [[0.0] * self.outputs] * self.outputs
 
     def bounds(self, point: Sequence[Tensor], given: Any) -> Entries:
-        """The kernel is a covariance of the points at which all of these are positive."""
+        """The kernel is a covariance of the points at which none of these is negative."""
         return []
 
     def mixtures(self) -> list[Mixture]:
@@ -97,13 +107,22 @@ class BaseKernel(Formulas):
         return total + self._averaged(first, second, lambda a, b: (a * b).sum(-1)) if self.mixtures() else total
 
     def _tables(self, first: Tensor, second: Tensor | None) -> tuple[Tensor, Tensor]:
+        if any(True for _ in self.given.parameters()) and not is_traced():
+            self.check()  # Training moves them.
         tables = self.table(first, self.columns[0]), self.table(first if second is None else second, self.columns[1])
         return self._kept_inside(tables[0]), self._kept_inside(tables[1])
 
     def _kept_inside(self, points: Tensor) -> Tensor:
-        """NaN for a point at which the formula would give a number that is no covariance."""
-        for (bound,) in self.bounds(points.unbind(-1), self.given):
-            points = points + torch.where(torch.as_tensor(bound).real > 0, 0.0, torch.nan).to(points)[..., None]
+        """Refuse a point at which the formula is no covariance. Traced code cannot, so there it becomes NaN."""
+        for (bound,), text in zip(self.bounds(points.unbind(-1), self.given), self.region, strict=True):
+            is_outside = torch.as_tensor(bound).real < 0
+            if is_traced():
+                points = points + torch.where(is_outside, torch.nan, 0.0).to(points)[..., None]
+            elif is_outside.any():
+                raise ValueError(
+                    f"this kernel is a covariance only where {text}, and {points[is_outside][0].tolist()} is outside; "
+                    "shift or rescale the coordinates, or use the features of a network that is made on the domain"
+                )
         return points
 
     def _averaged(self, first: Tensor, second: Tensor, product: Callable[[Tensor, Tensor], Tensor]) -> Tensor:

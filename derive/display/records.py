@@ -26,7 +26,8 @@ def record(derivation: Derivation) -> dict[str, Any]:
     return {
         "format": FORMAT,
         **operator_record(operator),
-        "domain": derivation.box and dict(zip(operator.coords, map(list, derivation.box), strict=True)),
+        "domain": derivation.shape
+        or (derivation.box and dict(zip(operator.coords, map(list, derivation.box), strict=True))),
         "ridge": derivation.ridge,
         "status": derivation.status,
         "residual": derivation.residual,

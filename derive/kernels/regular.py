@@ -7,6 +7,7 @@ from sympy import Expr, Rational, S, Symbol, gamma, hyper
 
 from derive.functions import in_limit_form
 from derive.kernels.functions import Matern, Switch, one_sided
+from derive.kernels.half_integers import in_materns
 from derive.kernels.recurrences import without_poles
 from derive.kernels.series import taylor
 
@@ -63,7 +64,7 @@ def _in_radius(kernel: Expr, square: Expr) -> Expr:
     radial = radial.replace(lambda p: p.is_Pow and p.base.is_Add, lambda p: in_r(*p.args)).xreplace({square: r**2})
     even = _cancelled(radial, r)
     if not _is_even(even, r) and not square.is_Pow:
-        even = without_poles(even, r, square)
+        even = without_poles(in_materns(even, r, square, _diagonal(square.free_symbols)), r, square)
     if _is_even(even, r) and _is_bounded(even, r, square):
         return even.xreplace({r: sympy.sqrt(square)})
     if square.is_Pow:  # A modulus, which `one_sided` deals with.

@@ -48,7 +48,10 @@ def taylor(closed: Expr, r: Symbol) -> Series | None:
     rate = _rate(closed, r)
     count = SERIES_TERMS if rate else DIAGONAL_TERMS
     try:
-        coefficients = _coefficients(_near_zero(closed, r), r, count)
+        _coefficients(
+            near := _near_zero(closed, r), r, 1
+        )  # A true pole shows at once, and a long series of it is slow.
+        coefficients = _coefficients(near, r, count)
     except NotImplementedError, ValueError, sympy.PoleError:
         return None
     return Series(closed, r, coefficients, rate)

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from derive.family import EVERYWHERE, Family
+from derive.family import EVERYWHERE, Family, Proviso
 from derive.operator import Operator
 from derive.proof.regions.coefficients import jumps
 from derive.proof.regions.domain import Domain, cell_at
@@ -18,6 +18,8 @@ from derive.proof.regions.sources import Offsets
 from derive.syntax.printing import expression_text
 
 _TRIAL_VALUES = tuple(map(sympy.Rational, ("10/11", "1000", "1/1000", "-10/11", "-1000")))
+_EDGE = 1e-4
+"""The share of an interval that a proviso leaves out at each end, if the neurons stay finite on its locus."""
 
 
 class NotValid(Exception):
@@ -31,7 +33,7 @@ class Validity:
         self._operator, self._family, self._offsets = operator, family, Offsets(family)
         self._parameters = frozenset(operator.parameters)
         self._facts, self._conditions = family.conditions, list[Boolean]()
-        self._has_sources = False
+        self._has_sources, self._provisos = False, list[Proviso]()
         self._is_real = family.part == "whole" and not operator.is_complex and not family.root
         self._entries = [entry for profile in family.profiles for entry in profile]
         self._loci, self._strangers = self._of_profiles(self._entries)
@@ -56,7 +58,8 @@ class Validity:
         if self._has_sources:
             reason += "; sources lie outside it"
         region = "; ".join(filter(None, [region, self._offsets.region if self._has_sources else ""]))
-        family = replace(self._family, region=region or EVERYWHERE, anchored=self._is_anchored)
+        provisos = tuple(dict.fromkeys(self._provisos))
+        family = replace(self._family, region=region or EVERYWHERE, anchored=self._is_anchored, provisos=provisos)
         return family.provided(self._conditions), reason
 
     def _survey(self, variables: Iterable[sympy.Symbol], domain: Domain | None = None) -> Survey:
@@ -121,6 +124,7 @@ class Validity:
         if negative := [cut for cut in self._cuts if Bounds(cell_at(domain.point))(cut).sign < 0]:
             raise NotValid(f"it is not real in the domain, where {self._text(negative[0])} < 0")
         self._conditions += [*steps.conditions, *found.conditions]
+        self._provisos += [_proviso(locus, survey) for locus in moving]
         place = "inside the domain, with finite values on its edge" if found.edges else "on the domain"
         if moving:
             place += (
@@ -135,6 +139,15 @@ class Validity:
             return False
         settings = ({p: size * (1 + sympy.Rational(k, 7)) for k, p in enumerate(free)} for size in _TRIAL_VALUES)
         return any(survey.findings([replace(locus, where=locus.where.xreplace(values))]) for values in settings)
+
+
+def _proviso(locus: Locus, survey: Survey) -> Proviso:
+    """z + |z| vanishes on the whole of a cut."""
+    where = locus.where
+    share = _EDGE if locus.power is not None and locus.power.is_nonnegative else 0
+    ends = ((x, float(low), float(high)) for x, (low, high) in survey.domain.spans.items() if where.has(x))
+    spans = tuple((x, low + share * (high - low), high - share * (high - low)) for x, low, high in ends)
+    return Proviso(where + sympy.Abs(where, evaluate=False) if survey.is_across_a_cut(locus) else where, spans)
 
 
 def _without_positive_factors(expression: Expr, survey: Survey) -> Expr:

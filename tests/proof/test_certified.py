@@ -101,8 +101,30 @@ def test_a_kernel_refuses_values_for_which_it_is_no_covariance(equation, good, b
 
 
 def test_a_kernel_has_no_value_where_its_mean_does_not_exist():
-    gram = codegen.kernel_module(derive.activations("u_t = u_xx + u_yy"))(torch.tensor([[0, 0, 1.0], [0, 0, -2.0]]))
-    assert gram.isfinite().tolist() == [[True, False], [False, False]]
+    kernel = codegen.kernel_module(derive.activations("u_t = u_xx + u_yy"))
+    both = torch.tensor([[0, 0, 1.0], [0, 0, -2.0]])
+    with pytest.raises(ValueError, match=r"only where 4\*t \+ 1 > 0, and \[0.0, 0.0, -2.0\] is outside"):
+        kernel(both)
+    assert torch.vmap(kernel)(both[None])[0].isfinite().tolist() == [[True, False], [False, False]]
+
+
+def test_a_kernel_has_its_limit_on_the_edge_of_its_region():
+    derivation = derive.activations("u_t + 2 sqrt(x) u_x", domain={"x": [0, 1], "t": [0, 1]})
+    gram = codegen.kernel_module(derivation)(torch.tensor([[0, 0], [1, 1.0]]))
+    assert gram[0, 1] == pytest.approx(gram[0, 0])  # They lie on one characteristic.
+
+
+def test_a_kernel_refuses_a_parameter_that_was_trained_past_its_condition():
+    kernel = codegen.kernel_module(derive.activations("u_xx + u_yy + (1 - M^2) u"), params={"M": 0.5}, learn=["M"])
+    assert kernel(points(6, 2)).requires_grad
+    kernel.given.M.data += 1.5
+    with pytest.raises(ValueError, match=r"holds only if 1 - M\^2 > 0"):
+        kernel(points(6, 2))
+
+
+def test_a_kernel_with_a_true_pole_on_a_line_is_written():
+    kernel = codegen.kernel_module(derive.activations("u_t = u_xx + 2 u_x/(x + a)"), params={"a": 2})
+    assert kernel(torch.zeros(1, 2, dtype=torch.float64)).item() == pytest.approx(1 / 4)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +156,8 @@ def divergence_free(profile):
         lambda: derive.activations("u_xx + 3 u_yy + u_xy + u_x + 4 u = 0; p = u_y for u(x, y), p(x, y)").kernel,
         lambda: divergence_free(lambda r: sympy.sin(3 * r) / r),
         lambda: divergence_free(lambda r: r**3 * sympy.besselk(3, 2 * r)),
+        lambda: divergence_free(lambda r: (1 + 3 * r + 3 * r**2) * sympy.exp(-3 * r)),
+        lambda: divergence_free(lambda r: (15 + 15 * r + 6 * r**2 + r**3) * sympy.exp(-r)),
     ],
 )
 def test_matrix_kernels_keep_their_digits_near_the_diagonal(kernel):
@@ -145,6 +169,15 @@ def test_matrix_kernels_keep_their_digits_near_the_diagonal(kernel):
         assert module(here, there).flatten().tolist() == pytest.approx([float(e) for e in exact], abs=1e-11)
     both = torch.cat([here, -here]).requires_grad_()
     assert torch.autograd.grad(module(both).sum(), both)[0].isfinite().all()
+
+
+def test_a_matern_matrix_written_with_exp_has_its_curvature_on_the_diagonal():
+    """The profile is 1 - r²/6 + r⁴/24 + O(r⁵), and this entry is minus its second derivative along y."""
+    module = codegen.kernel_module(divergence_free(lambda r: (1 + r + r**2 / 3) * sympy.exp(-r)))
+    here = torch.tensor([[0.25, 0.5]], dtype=torch.float64)
+    curvature = torch.autograd.functional.hessian(lambda there: module(here, there[None])[0, 0], here[0])
+    assert module(here)[0, 0] == pytest.approx(1 / 3)
+    assert curvature.flatten().tolist() == pytest.approx([-1 / 3, 0, 0, -1])
 
 
 def test_an_unbounded_kernel_is_not_given_a_value_on_the_diagonal():

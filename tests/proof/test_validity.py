@@ -1,5 +1,6 @@
 """What the prover makes of a rule's families on a domain. Where each singularity lies is known from the formula."""
 
+import json
 from itertools import product
 from unittest.mock import patch
 
@@ -11,8 +12,10 @@ from sympy import Abs, I, Rational, atan, besselj, bessely, cos, exp, log, sin, 
 import codegen
 import derive
 from codegen import harness
+from derive import display
 from derive.operator import symbol
 from derive.priors import Normal, Position, Weight
+from derive.proof.verification.records import recheck
 from derive.rules.proposal import Proposal
 
 x, y, w, s, v = map(symbol, "xywsv")
@@ -23,7 +26,7 @@ ELL = {"polygon": [[-1, -1], [1, -1], [1, -0.01], [-0.01, -0.01], [-0.01, 1], [-
 POLE = log(x**2 + y**2)
 
 
-def derived(neuron, domain, equation="u_xx + u_yy", weights=(), **fields):
+def proposing(neuron, weights=(), **fields):
     def rule(request):
         part = "both" if neuron.has(I) else "whole"
         family = derive.Family(
@@ -31,7 +34,11 @@ def derived(neuron, domain, equation="u_xx + u_yy", weights=(), **fields):
         )
         return Proposal((family,))
 
-    with patch("derive.rules.STAGES", ((rule,),)):
+    return patch("derive.rules.STAGES", ((rule,),))
+
+
+def derived(neuron, domain, equation="u_xx + u_yy", weights=(), **fields):
+    with proposing(neuron, weights, **fields):
         return derive.activations(equation, domain=domain)
 
 
@@ -133,6 +140,41 @@ def test_a_kink_is_left_out_though_the_equation_holds():
 def test_a_pole_that_moves_with_a_parameter_becomes_a_condition():
     condition = sympy.And(*derive.activations("(x - a) u_x + u", domain={"x": [0, 1]}).conditions)
     assert [bool(condition.subs(symbol("a"), a)) for a in (-0.1, 0, 0.5, 1, 1.1)] == [True, False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("inverse", "good", "bad"),
+    [
+        ("cos(a x)", [-1.5, 0, 1.57], [-4, 1.571, 2]),
+        ("exp(a x) - 2", [-3, 0.69], [0.7, 3]),
+        ("1 + sin(a x)", [-1.5, 4.7], [-2, 5]),
+        ("x^2 + a x + 1/4", [-0.99, 3], [-1, -1.1, -3]),
+    ],
+)
+def test_networks_and_kernels_refuse_values_that_put_a_pole_in_the_domain(inverse, good, bad):
+    """The solution is 1 / `inverse`."""
+    derivation = derive.activations(f"diff(({inverse}) u, x) = 0", unknowns=["u"], domain={"x": [0, 1]})
+    grid = torch.linspace(0, 1, 50, dtype=torch.float64)[:, None]
+    for make in (codegen.module, codegen.kernel_module):
+        assert all(make(derivation, params={"a": a})(grid).isfinite().all() for a in good)
+        for a in bad:
+            with pytest.raises(derive.Error, match="holds only if"):
+                make(derivation, params={"a": a})
+
+
+def test_a_pole_that_moves_may_touch_the_edge_where_the_neuron_is_finite():
+    derivation = derived(sqrt(sin(symbol("a") * x)), {"x": [0, 1]}, "2 sin(a x) u_x = a cos(a x) u")
+    assert codegen.module(derivation, params={"a": 3})(torch.zeros(1, 1)) == 0
+    with pytest.raises(derive.Error, match=r"sin\(a\*x\) has no zero in the domain"):
+        codegen.module(derivation, params={"a": 4})
+
+
+def test_a_derivation_keeps_the_holes_of_its_domain():
+    derivation = derived(POLE, RING)
+    with proposing(POLE):
+        assert recheck(json.loads(json.dumps(display.record(derivation)))).status == "proved"
+        with pytest.raises(derive.Error, match="in the domain"):
+            codegen.module(derivation, domain={"x": [-2, 2], "y": [-2, 2]})
 
 
 def test_a_closed_form_with_a_pole_for_every_parameter_is_not_proved():
