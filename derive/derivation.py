@@ -43,7 +43,7 @@ class Derivation:
     """The measured residual of a computed basis."""
     ridge: str | None = None
     """The ridge activation that was asked for."""
-    shape: Mapping[str, Any] | None = field(default=None, compare=False)
+    domain: Mapping[str, Any] | None = field(default=None, compare=False)
     """The domain's table in exact text, if it is more than its `box`."""
 
     @classmethod

@@ -48,8 +48,8 @@ def activations(
         raise NoFamily(f"deriving {operator} takes too much work; {_ADVICE}") from None
     except OutOfTime:  # Not `NoFamily`, on which `fit` and `solve` turn to another method.
         raise OutOfTime(f"deriving {operator} took more than {TIME_LIMIT:g} s; {_ADVICE}") from None
-    shape = as_text(domain, operator.values) if within and within.outlines else None
-    return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge, shape=shape)
+    table = as_text(domain, operator.values) if within and within.outlines else None
+    return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge, domain=table)
 
 
 def _first_proved_stage(request: Request, domain: Domain | None) -> tuple[list[Proposal], list[Step]]:

@@ -102,6 +102,8 @@ def _not_analytic(function: Basic, arguments: list[Code]) -> Code:
             return first.real()
         case sympy.im():
             return Code(f"{first.as_complex().within(ATOM)}.imag", ATOM)
+        case sympy.arg():
+            return Code(f"torch.angle({first.text})", ATOM)
         case sympy.conjugate():
             return Code(f"{first.within(ATOM)}.conj()", ATOM, first.is_complex)
         case sympy.Heaviside():

@@ -54,11 +54,11 @@ def on_domain(derivation: Derivation | Any, domain: Mapping[str, Any] | None) ->
     if domain is None:
         return derivation
     box = bounding_box(domain, operator.coords, operator.values)
-    if box == derivation.box and (not derivation.shape or derivation.shape == as_text(domain, operator.values)):
+    if box == derivation.box and (not derivation.domain or derivation.domain == as_text(domain, operator.values)):
         return derivation
     is_movable = operator.has_constant_coefficients and not any(family.anchored for family in derivation.families)
     if is_movable:
-        return replace(derivation, box=box, shape=None)
+        return replace(derivation, box=box, domain=None)
     return activations(operator, domain=domain, ridge=derivation.ridge)
 
 

@@ -139,7 +139,10 @@ class BaseKernel(Formulas):
         """The smallest rule that agrees with one of four times its size, or else the largest."""
         budget, values = FEWEST_NODES, self._on_rule(FEWEST_NODES, first, second, all_pairs)
         if not values.isfinite().all() and first.isfinite().all() and second.isfinite().all():
-            raise ValueError("the kernel's integrand is infinite for some weights; derive the equation on a domain")
+            raise ValueError(
+                "the kernel's integrand is infinite for some weights, as that of a Bessel Y is; derive the equation "
+                "on a domain that holds its singular point, or use the features of a network"
+            )
         while budget < MOST_NODES:
             finer = self._on_rule(4 * budget, first, second, all_pairs)
             self.error = float((finer - values).norm()) / (float(finer.norm()) or 1)

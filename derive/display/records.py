@@ -26,7 +26,7 @@ def record(derivation: Derivation) -> dict[str, Any]:
     return {
         "format": FORMAT,
         **operator_record(operator),
-        "domain": derivation.shape
+        "domain": derivation.domain
         or (derivation.box and dict(zip(operator.coords, map(list, derivation.box), strict=True))),
         "ridge": derivation.ridge,
         "status": derivation.status,

@@ -9,8 +9,10 @@ from sympy.logic.boolalg import Boolean
 
 from derive.family import EVERYWHERE, Family, Proviso
 from derive.operator import Operator
+from derive.proof.conditions import nonnegative
 from derive.proof.regions.coefficients import jumps
 from derive.proof.regions.domain import Domain, cell_at
+from derive.proof.regions.extremes import extremes
 from derive.proof.regions.intervals import Bounds
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.smoothness import Findings, Survey
@@ -46,6 +48,8 @@ class Validity:
             self._loci = [*own, *(replace(locus, where=locus.where.xreplace(maps)) for locus in self._loci)]
             self._strangers += strangers
             self._cuts = [*self._real_cuts(chart.maps, own, True), *(cut.xreplace(maps) for cut in self._cuts)]
+        self._radicands = [] if operator.is_complex else self._moving_cuts(operator.coefficients)
+        self._cuts += self._radicands
 
     def on(self, domain: Domain | None) -> tuple[Family, str]:
         """The family with its region and any further conditions, and the grounds. Raises `NotValid`."""
@@ -92,6 +96,12 @@ class Validity:
             return []
         return [locus.where for locus in loci if locus.kind == "cut"]
 
+    def _moving_cuts(self, coefficients: Iterable[Expr]) -> list[Expr]:
+        """What rests on parameters and must not be negative, or else the equation is not the real one that it seems."""
+        survey = self._survey(self._operator.variables)
+        found, _ = survey.singularities(c for c in coefficients if c.has(*self._parameters))
+        return [locus.where for locus in found if locus.kind == "cut" and survey.is_adjustable(locus.where)]
+
     def _limits(self) -> Iterator[str]:
         """What a point must satisfy, in words."""
         survey = self._survey(self._operator.variables)
@@ -124,6 +134,7 @@ class Validity:
         if negative := [cut for cut in self._cuts if Bounds(cell_at(domain.point))(cut).sign < 0]:
             raise NotValid(f"it is not real in the domain, where {self._text(negative[0])} < 0")
         self._conditions += [*steps.conditions, *found.conditions]
+        self._conditions += [need for cut in self._radicands for need in _nonnegative_if(cut, survey)]
         self._provisos += [_proviso(locus, survey) for locus in moving]
         place = "inside the domain, with finite values on its edge" if found.edges else "on the domain"
         if moving:
@@ -139,6 +150,13 @@ class Validity:
             return False
         settings = ({p: size * (1 + sympy.Rational(k, 7)) for k, p in enumerate(free)} for size in _TRIAL_VALUES)
         return any(survey.findings([replace(locus, where=locus.where.xreplace(values))]) for values in settings)
+
+
+def _nonnegative_if(where: Expr, survey: Survey) -> list[Boolean]:
+    """At its extremes if they are known, and else at one point: its locus keeps it from changing sign."""
+    simple, around = survey.radial(where) or (where, survey)
+    values = extremes(simple, around.variables, around.bounds) or [where.xreplace(survey.domain.point)]
+    return [nonnegative(value) for value in values if value.free_symbols and not survey.bounds(value).is_nonnegative]
 
 
 def _proviso(locus: Locus, survey: Survey) -> Proviso:

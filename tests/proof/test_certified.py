@@ -122,6 +122,12 @@ def test_a_kernel_refuses_a_parameter_that_was_trained_past_its_condition():
         kernel(points(6, 2))
 
 
+def test_a_kernel_of_complex_waves_in_a_logarithm_is_a_covariance():
+    kernel = codegen.kernel_module(derive.activations("u_tt = (1 + x)^2 u_xx", domain={"x": [0, 1], "t": [0, 1]}))
+    kernel.nodes = 64
+    assert torch.linalg.eigvalsh(kernel(points(6, 2).abs()))[0] > -1e-10
+
+
 def test_a_kernel_with_a_true_pole_on_a_line_is_written():
     kernel = codegen.kernel_module(derive.activations("u_t = u_xx + 2 u_x/(x + a)"), params={"a": 2})
     assert kernel(torch.zeros(1, 2, dtype=torch.float64)).item() == pytest.approx(1 / 4)

@@ -15,8 +15,8 @@ from codegen import harness
 from derive import display
 from derive.operator import symbol
 from derive.priors import Normal, Position, Weight
-from derive.proof.verification.records import recheck
 from derive.rules.proposal import Proposal
+from derive.verification.records import recheck
 
 x, y, w, s, v = map(symbol, "xywsv")
 NORMAL = Normal(sympy.S.Zero, sympy.S.One)
@@ -167,6 +167,14 @@ def test_a_pole_that_moves_may_touch_the_edge_where_the_neuron_is_finite():
     assert codegen.module(derivation, params={"a": 3})(torch.zeros(1, 1)) == 0
     with pytest.raises(derive.Error, match=r"sin\(a\*x\) has no zero in the domain"):
         codegen.module(derivation, params={"a": 4})
+
+
+@pytest.mark.parametrize("equation", ["u_t + sqrt(x + a) u_x", "u_x = log(x + a) u", "u_x = sqrt(x + a) u"])
+def test_a_network_refuses_values_that_make_a_coefficient_complex(equation):
+    derivation = derive.activations(equation, domain=dict.fromkeys(derive.parse(equation).coords, (0, 1)))
+    assert codegen.module(derivation, params={"a": 2}).given.a == 2
+    with pytest.raises(derive.Error, match="holds only if"):
+        codegen.module(derivation, params={"a": -2})
 
 
 def test_a_derivation_keeps_the_holes_of_its_domain():
