@@ -40,10 +40,10 @@ def activations(
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
     within = None if domain is None else Domain.read(domain, operator)
     box = within.box if within else None
-    request = Request(operator.without_sources(), box, ridge)
+    request = Request(operator.without_sources(), box, ridge, within)
     try:
         with time_limit(TIME_LIMIT), budget(_STEPS):
-            proposals, steps = _first_proved_stage(request, within)
+            proposals, steps = _first_proved_stage(request)
     except OverBudget:
         raise NoFamily(f"deriving {operator} takes too much work; {_ADVICE}") from None
     except OutOfTime:  # Not `NoFamily`, on which `fit` and `solve` turn to another method.
@@ -52,12 +52,12 @@ def activations(
     return replace(Derivation.of(operator, box, proposals, steps), ridge=ridge, domain=table)
 
 
-def _first_proved_stage(request: Request, domain: Domain | None) -> tuple[list[Proposal], list[Step]]:
+def _first_proved_stage(request: Request) -> tuple[list[Proposal], list[Step]]:
     reasons: list[str] = []
     for stage in rules.STAGES:
         steps: list[Step] = []
         judged = (
-            _judge(request.operator, domain, proposal, steps, reasons)
+            _judge(request.operator, request.domain, proposal, steps, reasons)
             for proposal in _proposals(stage, request, reasons)
         )
         if proposals := [proposal for proposal in judged if proposal]:

@@ -33,7 +33,7 @@ def variable_pde(request: Request) -> Iterator[Place]:
         raise OtherKind("it is not one partial differential equation with variable coefficients")
     try:
         with budget(_RULE_STEPS):
-            yield Place(operator, request.box)
+            yield Place(operator, request.box, request.domain)
     except OverBudget:
         raise Declined("it takes too much work") from None
 
@@ -44,6 +44,7 @@ class Place:
 
     operator: Operator
     box: Box | None
+    domain: Domain | None = None
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
@@ -105,18 +106,17 @@ class Place:
         return low - tolerance(span) <= 0 <= high + tolerance(span)
 
     def is_smooth(self, formulas: Iterable[Expr]) -> bool:
-        """Whether they are smooth inside the box and finite on its faces, as sqrt(t) is for t >= 0."""
+        """Whether they are smooth inside the domain and finite on its edge, as sqrt(t) is for t >= 0."""
         return not any(found.obstacles for _, found in self._findings(formulas))
 
     def first_singularity(self, formulas: Iterable[Expr]) -> Expr | None:
-        """What vanishes where they may not be smooth, inside the box or on its faces."""
+        """What vanishes where they may not be smooth, inside the domain or on its edge."""
         return next((where for where, found in self._findings(formulas) if found.obstacles or found.edges), None)
 
     def _findings(self, formulas: Iterable[Expr]) -> Iterator[tuple[Expr, Findings]]:
         """The prover's, for each locus at the sample values of the parameters."""
-        if self.box is not None:
-            domain = Domain.read(dict(zip(self.operator.coords, self.box, strict=True)), self.operator)
-            survey = Survey(frozenset(self.variables), domain)
+        if self.domain is not None:
+            survey = Survey(frozenset(self.variables), self.domain)
             for locus in real_loci(*formulas):
                 where, power = (part and part.xreplace(self.parameter_sample) for part in (locus.where, locus.power))
                 yield locus.where, survey.findings([Locus(locus.kind, where, power)])
