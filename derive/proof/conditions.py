@@ -90,7 +90,7 @@ def _implies(given: Boolean, wanted: Boolean) -> bool:
 
 
 def _is_sign(condition: Boolean, *kinds: type) -> bool:
-    return isinstance(condition, kinds) and condition.rhs == 0
+    return issubclass(condition.func, kinds) and condition.rhs == 0
 
 
 def is_fraction(condition: Boolean) -> bool:

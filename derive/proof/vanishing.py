@@ -48,7 +48,7 @@ def _is_evident(e: Expr, bounds: Sequence[Bounds]) -> bool:
         return _is_evident(e.base, bounds)
     if isinstance(e, sympy.exp) or bounds[0](e).is_nonzero:
         return True
-    if isinstance(e, KNOWN) and len(bounds) > 1:
+    if issubclass(e.func, KNOWN) and len(bounds) > 1:
         here, there = (enclose(e.args[-1]) for enclose in bounds[:2])
         return bool((here.real + -there.real).sign or (here.imaginary + -there.imaginary).sign)
     return False

@@ -112,7 +112,7 @@ def _from_text(text: str, scope: Scope) -> Value:
     if any(isinstance(leaf, Linear) for leaf in leaves(value)):
         raise Mistake("expected an expression, but `{}` is an operator", first)
     check_defined(value)
-    if any(leaf.has(sympy.DiracDelta) for leaf in leaves(value)):
+    if any(isinstance(leaf, Expr) and leaf.has(sympy.DiracDelta) for leaf in leaves(value)):
         raise Mistake("`{}` holds a Dirac delta, which has no values; only an equation may have one")
     return value
 

@@ -31,7 +31,7 @@ class AsFirstSaved(Derivation):
         for k, (family, region) in enumerate(zip(derivation.families, regions, strict=False)):
             if _is_reworded(region, family, derivation):
                 families[k] = replace(family, region=region)
-        parts = {field.name: getattr(derivation, field.name) for field in fields(derivation)}
+        parts: dict[str, Any] = {field.name: getattr(derivation, field.name) for field in fields(derivation)}
         return cls(**parts | {"families": tuple(families)})
 
     @property

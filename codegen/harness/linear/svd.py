@@ -71,7 +71,7 @@ class Svd:
         If the matrix and the values are a compressed form of more `rows`, these left the squared misfit `remainder`.
         """
         projections, outside = self.project(values)
-        return SvdPosterior(self, projections, remainder + outside, rows or len(values), self.floor).tuned()
+        return SvdPosterior(self, projections, remainder + outside, rows or max(len(values), 1), self.floor).tuned()
 
     def weakest(self, inside: np.ndarray) -> np.ndarray:
         spread = SvdPosterior(self, 0 * self.singular, 0.0, 1, self.floor).spread

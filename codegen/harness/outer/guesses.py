@@ -69,7 +69,7 @@ def balanced(problem: Problem) -> np.ndarray:
     """The user's guesses, and for the other coefficients sizes that give a smooth field, in which every term counts."""
     wanted = problem.coefficients
     numbers = wanted.confine(np.where(np.isnan(wanted.guesses), np.where(wanted.high > 0, 1.0, -1.0), wanted.guesses))
-    for k in np.tile(np.flatnonzero(np.isnan(wanted.guesses)), 2):
+    for k in np.tile(np.flatnonzero(np.isnan(wanted.guesses)), 2).tolist():
         trials, spans = powers_of_ten(problem, numbers, k)
         numbers = trials[spans.argmin()] if np.ptp(spans) else numbers
     return numbers

@@ -63,4 +63,4 @@ class Stop[T: Trial]:
 
 type Proposer[L: Layout, T: Trial] = Generator[L, T, Stop[T] | None]
 """It is sent the trial of each layout, and may use that to place the next."""
-type Placer = Proposer[Placement, Trial]
+type Placer = Generator[Placement, Trial]

@@ -100,12 +100,9 @@ def _space(problem: Problem, device: Any) -> Space:
     return Space(problem.operator, points, device=device)
 
 
-def _proposers(judge: Judge[Any, Any], derivation: Derivation | None) -> list[Any]:
+def _proposers(judge: Judge[Any, Any], derivation: Derivation | None) -> list[Placer]:
     problem, space = judge.problem, judge.space
-    found: list[Placer] = (
-        proposers_for(problem, space, derivation.families) if derivation else collocations(problem, space)
-    )
-    return found
+    return proposers_for(problem, space, derivation.families) if derivation else collocations(problem, space)
 
 
 def _raced(judge: FreshPoints, derivation: Derivation | None, goal: float) -> Solution:

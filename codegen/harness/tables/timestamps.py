@@ -35,11 +35,13 @@ def read_timestamps(name: str, cells: Sequence[str]) -> tuple[np.ndarray, str]:
     codes, dates = pd.factorize(dates)
     if (differs := np.isnan(zones) != np.isnan(zones[0])).any():
         row = int(rows[differs.argmax()])
-        raise BadCell(name, row, f"is {cells[row]}, but {cells[rows[0]]} came first; give both a time zone, or neither")
+        raise BadCell(
+            name, row, f"is {cells[row]}, but {cells[int(rows[0])]} came first; give both a time zone, or neither"
+        )
     readings = _readings(name, list(dates), rows[np.unique(codes, return_index=True)[1]].tolist())
     seconds, times = np.full(len(cells), np.nan), clocks - np.nan_to_num(zones)
     seconds[rows] = ((readings[0] - readings[0][0])[codes] * DAY + (times - times[0])).round(9)
-    origin = cells[rows[0]]
+    origin = cells[int(rows[0])]
     if len({days[0] for days in readings}) == 1:
         rest = origin.removeprefix(dates[0]).lstrip("T, ")
         origin = f"{dt.date.fromordinal(readings[0][0])} {rest}".strip()

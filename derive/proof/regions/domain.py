@@ -40,7 +40,7 @@ class Ball:
     def side(self, spans: Sequence[tuple[Fraction, Fraction]]) -> int:
         """1 if the cell lies strictly inside, -1 if strictly outside, and 0 if it meets the boundary."""
         gaps = [(low - middle, middle - high) for (low, high), middle in zip(spans, self.centre, strict=True)]
-        if sum(max(*gap, 0) ** 2 for gap in gaps) > self.radius**2:
+        if sum(max(max(gap), Fraction(0)) ** 2 for gap in gaps) > self.radius**2:
             return -1
         return int(sum(min(gap) ** 2 for gap in gaps) < self.radius**2)
 
