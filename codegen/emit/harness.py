@@ -16,6 +16,7 @@ from codegen.emit.text import docstring, indent, listing, string
 from derive import Derivation, Error, Operator
 from derive.kernel_reading import has_formula, read_kernel
 from derive.kernels.parts import KernelParts
+from derive.proof.validity import is_met
 
 _DEFAULT_INTERVAL = (0.25, 0.75)
 """Clear of 0 and 1, where variable coefficients are most often singular."""
@@ -52,14 +53,15 @@ def harness_source(
     operator, box = derivation.operator, derivation.box
     chosen = replace(derivation, families=tuple(replace(f, primary=True) for f in derivation.select(families)))
     names = parameter_names(operator)
-    kernel = [kernel_class(KernelParts.of(*read_kernel(chosen, None)), names)] if has_formula(chosen) else []
-    values = _sample_values(chosen)
+    values, spans = _sample_values(chosen), box or [_DEFAULT_INTERVAL] * len(operator.coords)
+    has_kernel = has_formula(chosen) and _starts_in_region(chosen, spans, values)
+    kernel = [kernel_class(KernelParts.of(*read_kernel(chosen, None)), names)] if has_kernel else []
     settings = [
         f"path=beside(__file__, {string(network_path)}),",
         "equations=Law().equations,",
         f"kernel={'Kernel' if kernel else None},",
         *listing("given=", [f"{string(name)}: {values[symbol]}" for symbol, name in names.items()], "{}"),
-        *listing("domain=", list(map(str, box or [_DEFAULT_INTERVAL] * len(operator.coords)))),
+        *listing("domain=", list(map(str, spans))),
         f"invariant={list(operator.invariant)},",
         f"seed={seed},",
     ]
@@ -88,11 +90,22 @@ def _law_class(operator: Operator) -> str:
     return "\n".join(["class Law:", *indent([*docstring(str(operator)), *method])])
 
 
+def _starts_in_region(
+    derivation: Derivation, spans: Sequence[tuple[float, float]], values: Mapping[Any, float]
+) -> bool:
+    """Whether the kernel is a covariance at the point from which the harness compares it."""
+    axes = zip(derivation.operator.variables, derivation.operator.invariant, spans, strict=True)
+    point = {x: 0 if is_free else sum(span) / 2 for x, is_free, span in axes}
+    return all(bound.lhs.subs({**point, **values}).is_positive for bound in derivation.kernel_region)
+
+
 def _sample_values(derivation: Derivation) -> dict[Any, float]:
     """Values near 1 for the open parameters, and further from it only if the derivation's conditions demand."""
     generator, parameters = random.Random(0), derivation.operator.parameters
+    provisos = dict.fromkeys(proviso for family in derivation.primary for proviso in family.provisos)
     for low, high in _SAMPLE_RANGES:
         values = {symbol: Rational(generator.randint(low, high), 100) for symbol in parameters}
-        if all(condition.xreplace(values) == True for condition in derivation.conditions):  # noqa: E712
+        holds = all(condition.xreplace(values) == True for condition in derivation.conditions)  # noqa: E712
+        if holds and all(is_met(proviso, values) for proviso in provisos):
             return {symbol: float(value) for symbol, value in values.items()}
     raise Error(f"the harness needs values for {', '.join(map(str, parameters))}; give them with --set or params")

@@ -113,7 +113,7 @@ class Harness:
         except (OSError, ValueError, csv.Error, torch.linalg.LinAlgError) as fault:
             parser.error(str(fault))
         if self.kernel is None:
-            sys.stdout.write("skip  covariance: these neurons have no kernel with a formula\n")
+            sys.stdout.write("skip  covariance: these neurons have no kernel with a formula that holds here\n")
         return int(failures > 0)
 
     def _parser(self) -> argparse.ArgumentParser:

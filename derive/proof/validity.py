@@ -1,10 +1,11 @@
 """Where a family is valid: the proof that its neurons are smooth on a domain, or the region on which they are."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.family import EVERYWHERE, Family, Proviso
@@ -66,7 +67,7 @@ class Validity:
         family = replace(self._family, region=region or EVERYWHERE, anchored=self._is_anchored, provisos=provisos)
         return family.provided(self._conditions), reason
 
-    def _survey(self, variables: Iterable[sympy.Symbol], domain: Domain | None = None) -> Survey:
+    def _survey(self, variables: Iterable[Symbol], domain: Domain | None = None) -> Survey:
         moving = frozenset((*variables, *self._offsets.meanings))
         return Survey(moving, domain or Domain(), self._parameters, self._facts)
 
@@ -150,6 +151,12 @@ class Validity:
             return False
         settings = ({p: size * (1 + sympy.Rational(k, 7)) for k, p in enumerate(free)} for size in _TRIAL_VALUES)
         return any(survey.findings([replace(locus, where=locus.where.xreplace(values))]) for values in settings)
+
+
+def is_met(proviso: Proviso, values: Mapping[Symbol, Expr]) -> bool:
+    """Whether interval arithmetic shows that, at these values of the parameters."""
+    box = Domain({x: (Fraction(low), Fraction(high)) for x, low, high in proviso.spans})
+    return bool(Survey(frozenset(box.spans), box).findings([Locus("pole", proviso.where.xreplace(values))]))
 
 
 def _nonnegative_if(where: Expr, survey: Survey) -> list[Boolean]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
@@ -9,10 +10,11 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from derive.derivation import Derivation
+from derive.errors import Error
 from derive.family import EVERYWHERE, Family
 from derive.operator import Operator, symbol
 from derive.proof.steps import Step
-from derive.syntax import read_matrix
+from derive.syntax import read_expression, read_matrix
 from derive.syntax.printing import expression_text
 
 LATER_KEYS = ("format", "ridge", "kernel_conditions", "kernel_region", "particular_conditions")
@@ -25,12 +27,18 @@ class AsFirstSaved(Derivation):
     kernel_conditions = kernel_region = particular_conditions = ()
 
     @classmethod
-    def like(cls, derivation: Derivation, regions: Sequence[str]) -> AsFirstSaved:
-        """With those of the saved `regions` that only word the proved ones differently."""
+    def like(cls, derivation: Derivation, regions: Sequence[str], conditions: Sequence[list[Any]]) -> AsFirstSaved:
+        """With those of the saved `regions` that only word the proved ones differently.
+
+        That format has no conditions that keep a pole out of the domain, so such a family has only the saved ones.
+        """
         families = list(derivation.families)
-        for k, (family, region) in enumerate(zip(derivation.families, regions, strict=False)):
+        for k, (family, region, stated) in enumerate(zip(derivation.families, regions, conditions, strict=False)):
             if _is_reworded(region, family, derivation):
                 families[k] = replace(family, region=region)
+            if "; beyond it," in family.region:
+                kept = tuple(condition for condition in family.conditions if expression_text(condition) in stated)
+                families[k] = replace(families[k], conditions=kept)
         parts: dict[str, Any] = {field.name: getattr(derivation, field.name) for field in fields(derivation)}
         return cls(**parts | {"families": tuple(families)})
 
@@ -78,9 +86,8 @@ def _is_reworded(saved: str, family: Family, derivation: Derivation) -> bool:
     }
     is_singular = not derivation.operator.has_constant_coefficients
     for clause in re.split("; | and ", saved):
-        side = clause.removeprefix("for ")
-        is_side = side.endswith(" > 0") and (
-            family.region == EVERYWHERE or re.search(rf"(for|where|and) {re.escape(side)}", family.region)
+        is_side = clause.endswith(" > 0") and _holds_side(
+            family.region, clause.removeprefix("for "), derivation.operator
         )
         if not (
             clause in spans
@@ -91,3 +98,14 @@ def _is_reworded(saved: str, family: Family, derivation: Derivation) -> bool:
         ):
             return False
     return True
+
+
+def _holds_side(region: str, side: str, operator: Operator) -> bool:
+    """Whether the proved region names that side, or only the place at which it ends."""
+    if region == EVERYWHERE:
+        return True
+    limits, positive = [side], side.removesuffix(" > 0")
+    with suppress(Error):
+        opposite = -read_expression(positive, names=[*operator.coords, *map(str, operator.parameters)])
+        limits += [f"{positive} != 0", f"{expression_text(opposite)} != 0"]
+    return any(re.search(rf"(for|where|and) {re.escape(limit)}", region) for limit in limits)

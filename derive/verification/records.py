@@ -136,7 +136,8 @@ def _of_derivation(saved: Mapping[str, Any], operator: Operator) -> Iterator[Ste
     yield from (step for step in derivation.proof if not step.claim.startswith("O φ = 0 for all"))
     shown = derivation
     if is_first_format:
-        shown = AsFirstSaved.like(derivation, [_field(family, "region", str) for family in families])
+        regions = [_field(family, "region", str) for family in families]
+        shown = AsFirstSaved.like(derivation, regions, [_field(family, "conditions", list) for family in families])
     found = _less(display.record(shown), LATER_KEYS if is_first_format else ())
     if "latex" in saved:
         short = display.latex(shown)

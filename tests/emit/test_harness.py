@@ -32,6 +32,14 @@ def test_every_check_passes_on_a_manufactured_solution(arguments, generate, caps
     assert capsys.readouterr().out.count("\nok ") == 5
 
 
+def test_the_harness_keeps_to_where_the_derivation_holds(generate):
+    assert abs(harness_of(generate(["u_x = a tan(a x) u", "--domain", "x=0:3"])[1]).given["a"]) < np.pi / 6
+
+
+def test_a_kernel_is_not_compared_outside_its_region(generate):
+    assert harness_of(generate(["u_t = u_xx - x u_x", "--domain", "x=0:1,t=0:1"])[1]).kernel is None
+
+
 def test_the_script_stands_alone_and_pytest_collects_it(generate, tmp_path):
     _, script = generate(["u_xx + nu^2 u"])
     assert "codegen" not in script.read_text()

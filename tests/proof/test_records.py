@@ -100,6 +100,12 @@ def test_a_derivation_in_the_first_format(region, status):
     assert bool(recheck(saved)) == (status == 0)
 
 
+def test_the_first_format_may_lack_a_condition_or_name_one_side_of_a_pole():
+    pole, side = (json.loads((Path(__file__).parent / f"first_format_{k}.json").read_text()) for k in ("pole", "side"))
+    assert recheck(side) and (answer := recheck(pole))
+    assert answer.proof[-1].claim.startswith("all this holds only if")
+
+
 @pytest.mark.parametrize("content", [b"", b"\xff\x00\x01", b"[1]", b'{"equation": "u_x"}', b"[" * 100_000])
 def test_other_files_are_refused(content, tmp_path, capsys):
     (path := tmp_path / "proof.json").write_bytes(content)
