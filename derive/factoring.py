@@ -5,12 +5,21 @@ in three exponentials. Such a power gets a name of its own while the rest is fac
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import sympy
 from sympy import Expr, Rational
 
 _HIGHEST_DEGREE = 16
 """Up to this SymPy is quick, and may find a use for the relations between powers."""
+
+
+def _remember_primes(number: int, factors: Iterable[int]) -> None:
+    """SymPy offers its cache composite factors of a number near a square, and the cache raises, as in √(9 - 10⁻⁴⁰)."""
+    type(sympy.factor_cache).add(sympy.factor_cache, number, list(filter(sympy.isprime, factors)))
+
+
+sympy.factor_cache.add = _remember_primes
 
 
 def factored(expression: Expr) -> Expr:
