@@ -21,7 +21,6 @@ from derive.deadline import unless_refused
 from derive.errors import Error
 
 _PROBES = 1000
-_WANTED_ERROR = 1e-7
 _TRUSTED = 1e-3
 """The reference solution is used if its own estimated error is below this."""
 
@@ -96,7 +95,7 @@ def ranked(
 def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:
     fit = None
     with unless_refused(), warnings.catch_warnings(action="ignore"):  # A solution that falls short is not used.
-        fit = solve(problem, tolerance=problem.tolerance or _WANTED_ERROR)
+        fit = solve(problem)
     if fit is None:
         return None
     values = fit.predict(points)

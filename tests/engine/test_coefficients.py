@@ -75,3 +75,49 @@ def test_bounds_in_a_problem_file(tmp_path):
     path.write_text(text + "learn = { k = [3, 1] }")
     with pytest.raises(Error, match="bounds of k must rise"):
         harness.solve(path)
+
+
+def test_the_error_covers_the_field_beyond_the_data():
+    early = {name: column[:3] for name, column in SWING.items()} | {"u_std": [1e-3] * 3}
+    problem = {"equation": "u_tt + k u", "domain": {"t": [0, 20]}, "data": early, "learn": {"k": (1, 20)}}
+    fit, t = harness.solve(RELEASED | problem), np.linspace(0, 20, 400)
+    slope = np.linalg.norm(t * np.sin(3 * t) / 6) / np.linalg.norm(np.cos(3 * t))
+    assert fit.report.error == pytest.approx(slope * fit.params_std["k"], rel=0.3)
+
+
+def test_stated_noise_sets_the_error_bars():
+    t, decay = np.array([0, 0.5, 1]), {"equation": "u_t + k u", "domain": {"t": [0, 1]}, "learn": ["k"]}
+    data = {"t": t, "u": np.exp(-t), "u_std": [0.05] * 3}
+    _, free = curve_fit(lambda t, k, a: a * np.exp(-k * t), t, data["u"], sigma=data["u_std"], absolute_sigma=True)
+    assert harness.fit("u_t + k u", data, learn="k").params_std["k"] == pytest.approx(free[0, 0] ** 0.5, rel=0.01)
+    held = harness.solve(decay | {"conditions": ["u(0) = 1"], "data": data})
+    assert held.params_std["k"] == pytest.approx(0.05 / np.linalg.norm(t * np.exp(-t)), rel=0.01)
+
+
+def test_one_value_gives_a_coefficient_but_no_error_bar():
+    problem = {"equation": "u_t + k u", "domain": {"t": [0, 1]}, "conditions": ["u(0) = 1"], "learn": ["k"]}
+    fit = harness.solve(problem | {"data": {"t": [1], "u": [0.37]}})
+    assert fit.params["k"] == pytest.approx(-np.log(0.37)) and fit.params_std["k"] == np.inf
+    assert fit.report.error == pytest.approx(1) and "too few values" in fit.report.notes[0]
+
+
+def test_a_flux_in_large_units():
+    problem = {"equation": "u_xx", "domain": {"x": [0, 5]}, "conditions": ["u(0) = 0", "u_x(0) = q"], "learn": ["q"]}
+    assert harness.solve(problem | {"data": {"x": T, "u": -3e20 * T}}).params["q"] == pytest.approx(-3e20)
+
+
+def test_a_coefficient_of_a_source_outside_the_data():
+    fit = harness.fit("u_tt + k u = a DiracDelta(t - 10)", SWING, learn=["k", "a"])
+    assert fit.params["k"] == pytest.approx(9, rel=1e-3) and np.isnan(fit.params["a"])
+
+
+@pytest.mark.parametrize("learn", [3, [["k"]], {"k": "12"}, {"k": (0, 10**400)}])
+def test_bad_learn(learn):
+    with pytest.raises(Error, match="low, high"):
+        harness.fit("u_tt + k u", SWING, learn=learn)
+
+
+def test_a_damping_near_zero():
+    """The discriminant is then close to a square, on which SymPy's own factoring fails."""
+    fit = harness.solve(RELEASED | {"equation": "u_tt + 1e-20 u_t + 9 u"})
+    assert fit.predict([1.0]) == pytest.approx(np.cos(3))

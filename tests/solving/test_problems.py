@@ -55,7 +55,8 @@ def test_quadrature_and_normals_obey_the_divergence_theorem(domain, measure):
     ],
 )
 def test_places_have_their_measure(place, measure):
-    _, (rows,) = laplace({"polygon": L_SHAPE, "holes": [ball([0.5, 0.5], 0.25)]}, f"u = 0 {place}").quadrature_rows(8)
+    problem = laplace({"polygon": L_SHAPE, "holes": [ball([0.5, 0.5], 0.25)]}, f"u = 0 {place}")
+    (rows,) = (condition.rows(condition.rule(problem.domain.mesh(8))) for condition in problem.conditions)
     assert (rows.weights**2).sum() == pytest.approx(measure)
 
 

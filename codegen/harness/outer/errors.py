@@ -11,36 +11,45 @@ from codegen.harness.policy import Policy
 from codegen.harness.report.finish import Learnt
 
 _ROUNDING = 4 * np.finfo(float).eps
+_NOTICEABLE = 1e-3
+"""A smaller effect of a unit change may be the error of the differences that gave the slopes."""
 
 
 def learnt_from(likelihood: Likelihood, estimate: Estimate, slopes: Slopes) -> Learnt:
-    """If a confounded coefficient has an error of half its size, those of all such are too far from linear to trust."""
-    wanted, (root, unseen) = likelihood.coefficients, slopes.decomposed()
+    """The coefficients, their standard errors, and the error that those cause in the field.
+
+    If a confounded coefficient has an error of half its size, those of all such are too far from linear to trust.
+    """
+    wanted, rows = likelihood.coefficients, likelihood.observations
+    if rows.stated is not None and slopes.noise < 1:  # Residuals may be smaller than the noise by luck.
+        slopes = replace(slopes, jacobian=slopes.jacobian * slopes.noise, influence=slopes.influence * slopes.noise)
+    root, unseen = slopes.decomposed()
     std = np.maximum(np.linalg.norm(root, axis=1), _ROUNDING) * estimate.units
     alone = estimate.units / np.maximum(np.linalg.norm(slopes.jacobian, axis=0), 1e-300)
-    is_lost = np.linalg.norm(unseen, axis=0) > 1e-3
+    is_lost = np.linalg.norm(unseen, axis=0) > _NOTICEABLE
     is_confounded = (std > Policy.confounded * alone) & (std > 1e-6 * abs(estimate.first))
     is_vague = is_confounded & (is_confounded & (std > abs(estimate.numbers) / 2)).any()
     is_open = is_lost | is_vague
     names = np.array(wanted.names)
-    directions = (unseen / np.where(slopes.influence > 0, slopes.influence, 1))[:, is_open]
-    notes = [_open_note(names[is_open], estimate.numbers[is_open], directions)] if is_open.any() else []
+    directions = unseen / np.where(slopes.influence > 0, slopes.influence, 1)
+    notes = [_open_note(names[is_open], estimate.numbers[is_open], directions[:, is_open])] if is_open.any() else []
     notes += [
         f"only the square of {name} matters, so its positive value is given"
         for name in names[wanted.even & ~is_open & (estimate.numbers > 0)]
     ]
     at_bound = (estimate.numbers == wanted.low) | (estimate.numbers == wanted.high)
     notes += [f"{name} lies on one of its bounds, so its standard error does not apply" for name in names[at_bound]]
-    values, errors = np.where(is_open, np.nan, estimate.numbers), np.where(is_open, np.inf, std)
+    is_unchecked = rows.stated is None and rows.size <= len(wanted)
+    values, errors = np.where(is_open, np.nan, estimate.numbers), np.where(is_open | is_unchecked, np.inf, std)
     found = Learnt(wanted.values(values), wanted.values(errors), tuple(notes))
-    if slopes.amplitudes is None:  # Each determined combination takes up the noise of one row.
-        return replace(
-            found, error=estimate.misfit * np.sqrt(root.shape[1] / max(likelihood.observations.size - len(std), 1))
-        )
-    order = np.argsort(wanted.names)  # As the model lists its parameters.
-    return replace(
-        found, modes=((estimate.units[:, None] * root)[order], slopes.amplitudes @ root) if root.size else None
-    )
+    if slopes.field is not None:  # What the data do not see may still change the field elsewhere.
+        hidden = np.linalg.norm(slopes.field @ np.linalg.qr(directions.T)[0])
+        error = np.hypot(np.linalg.norm(slopes.field @ root), hidden * (hidden > _NOTICEABLE))
+        return replace(found, error=min(float(error), 1.0))
+    if slopes.amplitudes is None or not estimate.solution or not root.size:
+        return found
+    order = [wanted.names.index(parameter.name) for parameter in estimate.solution.judge.space.operator.parameters]
+    return replace(found, modes=((estimate.units[:, None] * root)[order], slopes.amplitudes @ root))
 
 
 def _open_note(names: np.ndarray, numbers: np.ndarray, unseen: np.ndarray) -> str:

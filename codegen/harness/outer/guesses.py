@@ -15,7 +15,6 @@ from derive import Operator
 from derive.operator import Orders, symbol
 
 _DECADES = np.arange(-20, 20.1, 0.5)
-_EITHER_SIGN = np.outer([1, -1], 10.0 ** np.arange(-3, 5)).ravel()
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,11 @@ def balanced(problem: Problem) -> np.ndarray:
     return numbers
 
 
-def powers_of_ten(problem: Problem, numbers: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def powers_of_ten(problem: Problem, numbers: np.ndarray, k: int, field: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
     """`numbers` with each plausible size for one of them, and how many natural lengths the domain then spans.
 
-    Sizes are plausible near that at which the equation's terms balance. If it has no such effect, any usual one is.
+    Sizes are plausible near that at which the equation's terms balance. If it has no such effect, it is a
+    value or a flux: of any usual size, or near that of a large `field`, beside which a usual one would not show.
     """
     wanted, operator, extent = problem.coefficients, problem.operator, problem.domain.extent
     trials = np.tile(numbers, (len(_DECADES), 1))
@@ -88,7 +88,9 @@ def powers_of_ten(problem: Problem, numbers: np.ndarray, k: int) -> tuple[np.nda
     changes = ~np.isclose(spans[1:], spans[:-1])
     kept = (np.r_[changes, False] | np.r_[False, changes]) & (spans <= Policy.plausible_roughness * spans.min())
     if not changes.any():
-        trials[:, k] = np.resize(_EITHER_SIGN, len(trials))
+        large = field * 10.0 ** np.arange(-6, 5, 2)
+        sizes = np.r_[10.0 ** np.arange(-3, 5), large[large > 1e5]]
+        trials[:, k] = np.resize(np.r_[sizes, -sizes], len(trials))
         kept = np.ones(len(trials), bool)
     trials, distinct = np.unique(wanted.confine(trials[kept]), axis=0, return_index=True)
     return trials, spans[kept][distinct]

@@ -44,8 +44,12 @@ class Slopes:
     """The length of each column of the Jacobian before anything cancels in it."""
     resolution: float
     """A combination of coefficients whose effect is below this share of their influence has none."""
+    noise: float
+    """The deviation of a weighted row, as the residuals show it."""
     amplitudes: np.ndarray | None = None
     """(neurons, coefficients): how the amplitudes follow, if the neurons stay the same."""
+    field: np.ndarray | None = None
+    """If they do not: how the field changes at some points of the domain, as a share of its norm there."""
 
     def decomposed(self) -> tuple[np.ndarray, np.ndarray]:
         """The root of the covariance, (coefficients, modes), and the unit combinations that have no effect."""

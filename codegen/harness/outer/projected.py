@@ -116,7 +116,7 @@ class Projected(Likelihood):
             pull = solve(solve(trial.matrix.conj().T, trans="C")).T * parts
             gradient -= [np.sum(pull * matrix).real for matrix, _ in changes]
         influence = np.linalg.norm(upper[:, width:], axis=0) / deviation
-        return Slopes(jacobian, gradient, influence, _RESOLUTION, -solve(upper[:width, width:]))
+        return Slopes(jacobian, gradient, influence, _RESOLUTION, posterior.noise, -solve(upper[:width, width:]))
 
     def alias_notes(self, estimate: Estimate) -> tuple[str, ...]:
         step = self._grid_step(self.observations)

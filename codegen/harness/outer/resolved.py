@@ -89,20 +89,25 @@ class Resolved(Likelihood):
         here = self.moved(estimate, estimate.numbers, observations) if observations else estimate
         rows, residuals = here.observations, realified(here.residuals)
         step, resolution = _CENTRAL if observations else _FORWARD
-        jacobian, rises = np.zeros((len(residuals), len(here.numbers))), np.zeros(len(here.numbers))
+        field = self._field(here) if observations else np.zeros(0)
+        jacobian, changes = (np.zeros((len(values), len(here.numbers))) for values in (residuals, field))
+        rises, width = np.zeros(len(here.numbers)), step * (2 if observations else 1)
         for k, (shift, sign) in enumerate(zip(np.diag(here.units), np.where(here.numbers < 0, -1, 1), strict=True)):
             # Equal steps in the logarithm keep a product of coefficients exactly constant.
             above, below = (here.numbers + sign * shift * np.expm1(side * sign * step) for side in (1, -1))
             upper, lower = self.moved(here, above), self.moved(here, below) if observations else here
             if np.isfinite(upper.score + lower.score + here.score):
-                width = step * (2 if observations else 1)
                 jacobian[:, k] = realified(lower.residuals - upper.residuals) / width
                 rises[k] = (upper.score - lower.score) / width
+                changes[:, k] = (self._field(upper) - self._field(lower)) / width if observations else 0
         deviation = np.linalg.norm(residuals) / np.sqrt(max(len(residuals) - len(rises), 1)) + _floor(rows)
         jacobian /= deviation
         least = 1e-3 * rows.level * np.sqrt(rows.size) / deviation  # A smaller column may be the differences' error.
         influence = np.maximum(np.linalg.norm(jacobian, axis=0), least)
-        return Slopes(jacobian, rises if self._is_free else jacobian.T @ residuals / deviation, influence, resolution)
+        gradient = rises if self._is_free else jacobian.T @ residuals / deviation
+        return Slopes(
+            jacobian, gradient, influence, resolution, deviation, field=changes / (np.linalg.norm(field) or 1)
+        )
 
     def finished(self, estimate: Estimate) -> Solution:
         return self._solved(estimate.numbers, self.observations, self.problem.tolerance or Policy.goal, self.trace)
@@ -123,6 +128,11 @@ class Resolved(Likelihood):
             return False
         return True
 
+    def _field(self, estimate: Estimate) -> np.ndarray:
+        """Its values at the problem's samples, as real numbers."""
+        values = estimate.solution.field(self.problem.samples) if estimate.solution else np.zeros(0)
+        return realified(values.ravel().astype(complex))
+
     def _problem(self, numbers: np.ndarray) -> Problem:
         return self.problem.with_values(
             self.coefficients.values(np.array([f"{x:.{_DIGITS}g}" for x in numbers], float))
@@ -142,10 +152,8 @@ class Resolved(Likelihood):
     def _at(
         self, numbers: np.ndarray, first: np.ndarray, rows: Observations, goal: float, like: Solution | None
     ) -> _Solved:
-        with (
-            unless_refused(),
-            np.errstate(all="ignore"),
-        ):  # Values that are far from the right ones may have no solution.
+        """Values that are far from the right ones may have no solution, and then have the lowest score."""
+        with unless_refused(), np.errstate(all="ignore"):
             solution = self._solved(numbers, rows, goal, like=like)
             size = root_mean_square(residuals := solution.residuals(rows))
             score = solution.trial.score if self._is_free else -len(realified(residuals)) * np.log(size + _floor(rows))
@@ -199,7 +207,7 @@ class Resolved(Likelihood):
     def _swept(self, best: Estimate, which: np.ndarray) -> Estimate:
         """Each of some coefficients in turn takes the best of its plausible powers of ten."""
         for k in which:
-            trials, _ = powers_of_ten(self.problem, best.numbers, k)
+            trials, _ = powers_of_ten(self.problem, best.numbers, k, np.nanmax(abs(self.observations.values)))
             best = best_of(self, [best, *(self._scanned(numbers, best.solution) for numbers in trials)])
         return best
 

@@ -51,7 +51,12 @@ class Coefficients:
 
 def read_bounds(learn: Any) -> Bounds:
     """`learn` is a name, some names, or {name: (low, high) or None}."""
-    entries = learn if isinstance(learn, Mapping) else dict.fromkeys([learn] if isinstance(learn, str) else learn or ())
+    try:
+        entries = (
+            learn if isinstance(learn, Mapping) else dict.fromkeys([learn] if isinstance(learn, str) else learn or ())
+        )
+    except TypeError:
+        raise Error(f"`learn` is a name, a list of names, or {{name: (low, high)}}, not {learn!r:.200}") from None
     if len(entries) > MOST_COEFFICIENTS:
         raise Error(f"at most {MOST_COEFFICIENTS} coefficients can be learnt at once, not {len(entries)}")
     return {declared_name(str(name)): _ends(name, ends) for name, ends in entries.items()}
@@ -73,10 +78,10 @@ def coefficients_of(operator: Operator, learn: Any) -> Coefficients:
 
 def _ends(name: str, ends: Any) -> tuple[float, float]:
     try:
-        low, high = (None, None) if ends is None or not len(ends) else ends
+        low, high = (None, None) if ends is None or not len(ends) else [ends] if isinstance(ends, str) else ends
         low, high = -np.inf if low is None else float(low), np.inf if high is None else float(high)
-    except TypeError, ValueError:
-        raise Error(f"the bounds of {name} are two numbers, (low, high), not {ends!r}") from None
+    except OverflowError, TypeError, ValueError:
+        raise Error(f"the bounds of {name} are two numbers, (low, high), not {ends!r:.200}") from None
     if not low < high:
         raise Error(f"the bounds of {name} must rise, but run from {low:g} to {high:g}")
     return low, high

@@ -65,12 +65,6 @@ class Problem:
         """Each equation, weighted by the roots of the nodes' weights, so that a sum of squares is an integral."""
         return operator_rows(self.operator, nodes.points, np.sqrt(nodes.weights))
 
-    def quadrature_rows(self, count: float) -> tuple[list[Rows], list[Rows]]:
-        """The equations and the conditions on Gauss rules with about `count` nodes along each coordinate."""
-        mesh = self.domain.mesh(count)
-        conditions = [condition.rows(condition.rule(mesh)) for condition in self.conditions]
-        return self.interior_rows(self.domain.interior.rule(mesh)), conditions
-
     @cached_property
     def places(self) -> list[tuple[Condition, Piece]]:
         return [(condition, piece) for condition in self.conditions for piece in condition.pieces]

@@ -1,6 +1,6 @@
 """What measurements say of a model: their noise, whether the equation explains them, and the error that they leave."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,48 +27,51 @@ class Assessment:
     notes: tuple[str, ...] = ()
 
 
-def assess(model: Any, solution: Solution, observations: Observations, probes: Nodes) -> Assessment:
-    """`probes` cover the region of which the error is wanted."""
-    if isinstance(trial := solution.trial, DataTrial):
-        rows = trial.observations
+def assess(model: Any, solution: Solution, observations: Observations, probes: Nodes, learnt: int) -> Assessment:
+    """`probes` cover the region of which the error is wanted, and `learnt` counts the coefficients that were found."""
+    trial, problem, held_out = solution.trial, solution.judge.problem, None
+    if isinstance(trial, DataTrial):
+        rows, values, held_out = trial.observations, trial.values, trial.held_out
     else:
-        rows = observations.shuffled(solution.judge.problem.seed).first(Policy.most_rows_in_memory)
+        rows = observations.shuffled(problem.seed).first(Policy.most_rows_in_memory)
+        values = solution.judge.particular.targets(rows.rows)
     residuals = solution.residuals(rows)
     structure = noise.unexplained(rows, residuals)
-    explains_data = structure <= Policy.tolerated_structure
-    notes = (
-        []
-        if explains_data
-        else [f"the residuals hold structure that noise cannot explain, {structure:.0%} of the signal"]
-    )
-    pairs = zip(rows.rows, rows.by_column(residuals), strict=True)
-    levels = {some.label: root_mean_square(own / some.weights) for some, own in pairs if len(own)}
+    explains_data, error, notes = structure <= Policy.tolerated_structure, 0.0, []
+    if not explains_data:
+        notes.append(f"the residuals hold structure that noise cannot explain, {structure:.0%} of the signal")
+    if held_out is not None:
+        notes.append("the points follow tracks, so the model was chosen by leaving out patches of them")
+    if not solution.conditioning:
+        error, free = _expected_error(model, observations, probes)
+        notes += ["the conditions leave the field free, so the data fill it in"] * bool(problem.conditions) + free
+    if learnt or not solution.conditioning:
+        # What the posterior cannot know: what a gap hides, structure that the law leaves, and failures between tracks.
+        if isinstance(trial, DataTrial) and error > Policy.gap_dominance * trial.misfit:
+            error = min(error * Policy.gap_caution, 1)
+        error = max(error, ratio(max(structure * float(np.std(values)), held_out or 0), root_mean_square(values)))
+        if rows.stated is None and rows.size <= learnt + _free_amplitudes(solution):
+            error = 1.0
+            notes.append("there are too few values to tell the field from noise; add values, or state the noise")
+    return Assessment(error, explains_data, _noise_levels(solution, rows, residuals), tuple(notes))
+
+
+def _free_amplitudes(solution: Solution) -> int:
+    """How many values the neurons can meet, whatever their noise. An open-ended prior needs a few to set its scale."""
     if solution.conditioning:
-        return Assessment(0.0, explains_data, levels, tuple(notes))
-    error, free = _expected_error(model, observations, probes)
-    if not isinstance(trial, DataTrial):
-        notes += ["the conditions leave the field free, so the data fill it in"] * bool(
-            solution.judge.problem.conditions
-        )
-        return Assessment(error, explains_data, levels, (*notes, *free))
-    # What the posterior cannot know: what a gap hides, that the law leaves structure, or that it fails between tracks.
-    error = min(error * Policy.gap_caution, 1) if error > Policy.gap_dominance * trial.misfit else error
-    missed = max(structure * float(np.std(trial.values)), trial.held_out or 0)
-    error = 1.0 if _is_unchecked(trial) else max(error, ratio(missed, root_mean_square(trial.values)))
+        return 0
+    trial = solution.trial
+    return max(len(trial.basis) - len(trial.misses.weighted), 0) if trial.layout.is_finite else 3
+
+
+def _noise_levels(solution: Solution, rows: Observations, residuals: np.ndarray) -> dict[str, float]:
+    """Of each column: from the evidence if that weighted the columns, and otherwise the residuals' size."""
+    if not isinstance(trial := solution.trial, DataTrial):
+        pairs = zip(rows.rows, rows.by_column(residuals), strict=True)
+        return {some.label: root_mean_square(own / some.weights) for some, own in pairs if len(own)}
     level = (solution.posterior if isinstance(solution.posterior, SvdPosterior) else trial.posterior).noise
     levels = {column.name: float(level * scale) for column, scale in zip(rows.columns, rows.scales, strict=True)}
-    return Assessment(error, explains_data, levels if rows.stated is None else {}, (*notes, *_warnings(trial), *free))
-
-
-def _warnings(trial: DataTrial) -> Iterator[str]:
-    if trial.held_out is not None:
-        yield "the points follow tracks, so the model was chosen by leaving out patches of them"
-    if _is_unchecked(trial):
-        yield "there are too few values to tell the field from noise; add values, or state the noise"
-
-
-def _is_unchecked(trial: DataTrial) -> bool:
-    return trial.observations.stated is None and trial.rows <= (len(trial.basis) if trial.layout.is_finite else 3)
+    return levels if rows.stated is None else {}
 
 
 def _expected_error(model: Any, observations: Observations, probes: Nodes) -> tuple[float, list[str]]:

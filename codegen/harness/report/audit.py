@@ -68,7 +68,7 @@ def shortfall(solution: Solution, found: Audit, error: float) -> str | None:
 def _cause(problem: Problem, own: Misses, found: Audit) -> str:
     """`own` are the misses that the search saw."""
     worst = found.worst
-    if not math.isfinite(found.residual + found.field):
+    if not math.isfinite(found.residual + found.field) or (worst is None and found.residual > Policy.usable_error):
         return "The neurons overflow or are undefined in part of the domain; rescale the problem, or shrink the domain"
     if worst and worst.is_lost:
         return explanation(worst, problem.domain)
@@ -83,6 +83,12 @@ def _cause(problem: Problem, own: Misses, found: Audit) -> str:
         return f"{where}. There are more conditions than the equation's order allows, so they may contradict each other"
     if is_audited and (worst.condition is None or worst.width is not None):
         return explanation(worst, problem.domain)
+    inner = [condition.text for condition, piece in problem.places if piece.dimension < len(problem.spans) - 1]
+    if inner and found.defects > Policy.converging_misfit * found.field:
+        return (
+            f"{where}. The conditions may contradict each other: the others may already fix what `{inner[0]}` gives, "
+            "or the fluxes on the boundary may not balance the source"
+        )
     if (spans := problem.spans).max() > _LONG:
         axis = problem.domain.coords[spans.argmax()]
         return f"{where}. Along {axis}, the domain is {2 * spans.max():.0e} times as long as the equation's own scale"

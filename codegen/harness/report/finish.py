@@ -44,7 +44,7 @@ def finish(solution: Solution, learnt: Learnt, data: Observations | None, probes
     if found.error > Policy.audit_slack * error:
         error = found.error
         source, model = _written(solution, learnt, data, error) if solution.conditioning else (source, model)
-    seen = assess(model, solution, data, probes) if data else Assessment()
+    seen = assess(model, solution, data, probes, len(learnt.params)) if data else Assessment()
     if failure := shortfall(solution, found, error):
         warnings.warn(failure, FallsShort, stacklevel=5)
     particular, derivation = solution.judge.particular, solution.derivation

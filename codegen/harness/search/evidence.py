@@ -14,6 +14,7 @@ from codegen.harness.policy import Policy
 from codegen.harness.problem import Observations
 from codegen.harness.search.judge import Judge
 from codegen.harness.search.nodes import rows_for
+from codegen.harness.search.noise import as_stated
 
 BATCH = 4096
 
@@ -73,20 +74,21 @@ class ConditionedEvidence(Judge[Placement, Trial]):
         matrix, values = basis.matrix(rows), particular.targets(rows)
         seen = np.linalg.norm(basis.jets(problem.samples) / problem.scales.sizes, axis=(0, 2)) / Policy.samples**0.5
         norms = np.where(seen > 0, np.maximum(seen, np.linalg.norm(matrix, axis=0)), 1)
-        held = Svd.of(matrix / norms).condition(values).at(Policy.firmness)
-        prior = held.updated(Gaussian(np.zeros(len(basis)), np.diag(1 / norms)))
+        prior = Gaussian(np.zeros(len(basis)), np.diag(1 / norms))
+        if len(matrix):
+            prior = Svd.of(matrix / norms).condition(values).at(Policy.firmness).updated(prior)
 
         def reduced(batch: Observations) -> tuple[np.ndarray, np.ndarray]:
             columns = basis.matrix(batch.rows)
             return columns @ prior.root, particular.targets(batch.rows) - columns @ prior.mean
 
         upper, along = compressed(map(reduced, observations.batches(BATCH)))
-        found = Svd.of(upper).condition(along, observations.size)
+        found = as_stated(Svd.of(upper).condition(along, observations.size), observations)
         posterior = Gaussian(prior.mean + prior.root @ found.mean, prior.root @ found.error_modes(problem.seed))
         points = np.concatenate([problem.samples[:0], *(some.points for some in rows)])
         misses = Misses(points, abs(matrix @ posterior.mean - values))
         # A miss of the conditions counts as if the data had been missed by as much.
-        breach = misses.norm / (found.noise * observations.scales.min())
+        breach = misses.norm / found.noise * max(np.mean(some.weights) for some in observations.rows if len(some))
         score = found.evidence - observations.size * np.log1p(breach**2) / 2
         return Trial(
             layout, basis, posterior, observations.size, ratio(found.left_out, observations.level), score, misses

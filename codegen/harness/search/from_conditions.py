@@ -82,7 +82,7 @@ def _while_improving(runs: Sequence[Run[Placement, Trial]], trials: Sequence[Tri
         scores = [trial.score for trial in run.trials]
         if not run.stop and scores and len(scores) - np.argmax(scores) > Policy.regression_patience:
             run.retire("the evidence is past its peak")
-        if run.layout and run.layout.width > Policy.most_regression_width:
+        if trials and run.layout and run.layout.width > Policy.most_regression_width:
             run.retire("its next basis is over the budget")
         if run.layout:
             return run

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from codegen.harness.linear import SvdPosterior
 from codegen.harness.placement.ascent import ascent, bandwidths, design_of, more_rows
 from codegen.harness.placement.design import Design, candidates
 from codegen.harness.placement.trial import DataTrial
@@ -68,7 +67,7 @@ def on_all_rows(judge: Evidence, derivation: Derivation, trial: DataTrial) -> So
         posterior = stream(judge.on(everything), trial)
         if trial.held_out is not None:
             posterior = posterior.at(trial.posterior.ratio * np.sqrt(everything.size / trial.rows))
-    return Solution(judge, derivation, trial, trial.basis, _with_stated_noise(posterior, everything))
+    return Solution(judge, derivation, trial, trial.basis, noise.as_stated(posterior, everything))
 
 
 def _selected(judge: Evidence, derivation: Derivation, final: LeftOut | None) -> DataTrial:
@@ -135,9 +134,3 @@ def _is_settled(trial: DataTrial) -> bool:
     has_enough = trial.rows >= 2 * Policy.first_rows and trial.posterior.freedom < Policy.settled_share * trial.rows
     is_explained = has_enough and trial.misfit < Policy.unexplained_misfit / 2
     return is_explained or trial.misfit < 10 * Policy.exact_misfit or design_of(trial).is_finite
-
-
-def _with_stated_noise(posterior: SvdPosterior, observations: Observations) -> SvdPosterior:
-    """A stated noise level holds, unless the residuals are clearly larger."""
-    is_contradicted = posterior.noise > 1 + 3 / np.sqrt(posterior.rows) and posterior.freedom < 0.9 * posterior.rows
-    return posterior if observations.stated is None or is_contradicted else posterior.tuned(noise=1.0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from codegen.harness.linear import SvdPosterior
 from codegen.harness.placement.trial import DataTrial
 from codegen.harness.policy import Policy
 from codegen.harness.problem import Observations
@@ -10,6 +11,12 @@ from codegen.harness.problem.coverage import Coverage
 _MOST_CORRELATION = 0.99
 _FINEST = 1e-7
 """No column is trusted beyond this share of another's relative noise."""
+
+
+def as_stated(posterior: SvdPosterior, observations: Observations) -> SvdPosterior:
+    """The posterior at the noise level that the user stated, if any, unless the residuals are clearly larger."""
+    is_contradicted = posterior.noise > 1 + 3 / np.sqrt(posterior.rows) and posterior.freedom < 0.9 * posterior.rows
+    return posterior if observations.stated is None or is_contradicted else posterior.tuned(noise=1.0)
 
 
 def leverages(trial: DataTrial) -> np.ndarray:

@@ -56,6 +56,10 @@ class Solution:
         found = self.conditioning
         return found is not None and found.is_unique and (not found.is_suspect or self.error < Policy.usable_error)
 
+    def field(self, points: np.ndarray) -> np.ndarray:
+        """(n, unknowns)."""
+        return self.posterior.mean @ self.basis.jets(points) + self.judge.particular.field(points)
+
     def residuals(self, observations: Observations) -> np.ndarray:
         """The weighted values less the model's, column by column."""
         if isinstance(trial := self.trial, DataTrial) and trial.observations is observations:
