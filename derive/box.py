@@ -29,8 +29,8 @@ def exact_box(
     if not isinstance(domain, Mapping):
         raise Error(f"a domain is a table of intervals, such as {{'{coords[0]}': [0, 1]}}, not {domain!r}")
     domain = by_name(domain, "the domain")
-    if strangers := [key for key in domain if key not in (*coords, *SHAPES)]:
-        raise Error(f"the domain names {', '.join(strangers)}, but the coordinates are {', '.join(coords)}")
+    if unexpected := [key for key in domain if key not in (*coords, *SHAPES)]:
+        raise Error(f"the domain names {', '.join(unexpected)}, but the coordinates are {', '.join(coords)}")
     spans = {name: _interval(name, domain[name], params) for name in coords if name in domain}
     shaped = [name for name in coords if name not in spans]
     extents = _extents(domain, params)

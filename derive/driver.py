@@ -12,7 +12,7 @@ from derive.errors import NoFamily
 from derive.operator import Operator
 from derive.precision import own_precision
 from derive.proof.families import judge
-from derive.proof.regions.domain import Domain, as_text
+from derive.proof.regions.domain import ExactDomain, as_text
 from derive.proof.steps import Step, merged
 from derive.rules.proposal import Declined, OtherKind, Proposal, Request, Rule
 from derive.syntax import parse
@@ -38,7 +38,7 @@ def activations(
     h(s) to apply along the characteristic directions of a homogeneous symbol.
     """
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
-    within = None if domain is None else Domain.read(domain, operator)
+    within = None if domain is None else ExactDomain.read(domain, operator)
     box = within.box if within else None
     request = Request(operator.without_sources(), box, ridge, within)
     try:
@@ -78,7 +78,7 @@ def _proposals(stage: Sequence[Rule], request: Request, reasons: list[str]) -> I
 
 
 def _judge(
-    operator: Operator, domain: Domain | None, proposal: Proposal, steps: list[Step], reasons: list[str]
+    operator: Operator, domain: ExactDomain | None, proposal: Proposal, steps: list[Step], reasons: list[str]
 ) -> Proposal | None:
     """The proposal without the families that fail their proof. A computed basis has no proof to fail."""
     if proposal.residual is not None:

@@ -14,7 +14,7 @@ from derive.priors import Position, Weight
 from derive.roots import Root as Root
 from derive.shapes import Finite, ParticularSolution, Ridges, Shape, Sources, Waves
 
-type Kind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
+type FamilyKind = Literal["finite", "exponential", "source", "ridge", "separable", "computed", "particular"]
 type Part = Literal["whole", "real", "both"]
 
 EVERYWHERE = "everywhere"
@@ -70,7 +70,7 @@ class Family:
     """
 
     name: str
-    kind: Kind
+    kind: FamilyKind
     variables: tuple[Symbol, ...]
     profiles: tuple[Field, ...]
     rates: tuple[Expr, ...] | None = None

@@ -37,8 +37,8 @@ def _coordinates(matrix: sympy.Matrix, declared: tuple[str, ...]) -> tuple[str, 
     primed = {s.name.removesuffix("'") for s in matrix.free_symbols if s.name.endswith("'")}
     if not (declared or primed):
         raise Error("the kernel has no second point; write its coordinates with a prime, as in exp(-(x - x')^2)")
-    if declared and (strangers := sorted(primed - set(declared))):
-        raise Error(f"the kernel has {strangers[0]}', but the coordinates are {', '.join(declared)}")
+    if declared and (unexpected := sorted(primed - set(declared))):
+        raise Error(f"the kernel has {unexpected[0]}', but the coordinates are {', '.join(declared)}")
     return declared or in_customary_order(primed)
 
 

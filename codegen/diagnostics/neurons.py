@@ -12,7 +12,7 @@ from codegen.harness.rows import Probe, Rows
 from codegen.kernels import compiled_kernel
 from derive.errors import Error
 from derive.kernels.functions import one_sided
-from derive.kernels.mixtures import Law, Mixture
+from derive.kernels.mixtures import LawName, Mixture
 from derive.kernels.neuron import Neuron
 from derive.kernels.parts import KernelParts
 
@@ -25,7 +25,7 @@ class NeuronRows:
         if problem.is_complex or field.has(sympy.I):
             raise Error("Langevin training takes real problems and activations; write the two parts as two unknowns")
         columns = field[0] * sympy.eye(len(operator.unknowns)) if len(field) == 1 else field
-        laws: tuple[Law, ...] = tuple("normal" for _ in neuron.weights)
+        laws: tuple[LawName, ...] = tuple("normal" for _ in neuron.weights)
         mixture = Mixture(neuron.weights, laws, columns, sympy.zeros(*columns.shape))
         parts = KernelParts(operator.variables, operator.primed, sympy.zeros(columns.rows), (mixture,))
         self._printed = cache(lambda signature: compiled_kernel(block(parts, signature, signature)))

@@ -19,20 +19,20 @@ _WORTH_A_NAME = 40
 
 
 @dataclass(frozen=True)
-class Neurons:
+class ReadableNeurons:
     fields: tuple[Field, ...]
     weights: tuple[Weight, ...]
 
 
-def readable_neurons(operator: Operator, family: Family) -> Neurons:
+def readable_neurons(operator: Operator, family: Family) -> ReadableNeurons:
     """A uniform phase stands for the real and the imaginary part of a random neuron."""
     if family.kind == "computed":
-        return Neurons((), ())
+        return ReadableNeurons((), ())
     if family.is_finite or family.part != "both":
-        return Neurons(spelled(operator, family).fields, family.weights)
+        return ReadableNeurons(spelled(operator, family).fields, family.weights)
     phase = _unused(operator, family.neurons, "b")
     fields = tuple(tuple(_turned(entry, phase) for entry in neuron) for neuron in family.neurons)
-    return Neurons(fields, (*family.weights, Weight(phase, Uniform(sympy.S.Zero, 2 * sympy.pi))))
+    return ReadableNeurons(fields, (*family.weights, Weight(phase, Uniform(sympy.S.Zero, 2 * sympy.pi))))
 
 
 def abbreviated(operator: Operator, fields: Sequence[Field]) -> tuple[list[Field], dict[Symbol, Expr]]:

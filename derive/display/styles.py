@@ -16,13 +16,13 @@ from derive.syntax.printing import equation_text, expression_text, in_reading_or
 _WIDTH = 100
 
 
-class Line(NamedTuple):
+class PageLine(NamedTuple):
     content: str
     depth: int = 0
     is_prose: bool = False
 
 
-type Sections = Mapping[str, Sequence[Line]]
+type Sections = Mapping[str, Sequence[PageLine]]
 
 
 class Plain:
@@ -40,7 +40,7 @@ class Plain:
     def page(self, sections: Sections) -> str:
         return "\n\n".join("\n".join([title, *map(self._line, lines)]) for title, lines in sections.items())
 
-    def _line(self, line: Line) -> str:
+    def _line(self, line: PageLine) -> str:
         margin = "  " * (line.depth + 1)
         if not line.is_prose:
             return margin + line.content

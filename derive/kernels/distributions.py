@@ -18,13 +18,13 @@ _SPELLINGS = "normal(mean, std), uniform(low, high), sphere(radius) or a fixed v
 
 
 @dataclass(frozen=True)
-class Sphere:
+class UniformOnSphere:
     """Several weights that together are uniform on a sphere about the origin."""
 
     radius: Expr
 
 
-Distribution = Normal | Uniform | Sphere
+Distribution = Normal | Uniform | UniformOnSphere
 
 
 def from_standard(weight: Symbol, group: Sequence[Symbol], prior: Distribution) -> Expr:
@@ -34,7 +34,7 @@ def from_standard(weight: Symbol, group: Sequence[Symbol], prior: Distribution) 
             return mean + std * weight
         case Uniform(low, high):
             return low + (high - low) * (1 + sympy.erf(weight / sympy.sqrt(2))) / 2
-        case Sphere(radius):
+        case UniformOnSphere(radius):
             return radius * weight / sympy.sqrt(sum(name**2 for name in group))
 
 
@@ -51,7 +51,7 @@ def read_prior(
     if tangled := sorted({s.name for part in arguments for s in part.free_symbols} & set(taken)):
         raise Error(f"the prior of {', '.join(group)} depends on {tangled[0]}; write that into the activation instead")
     weights = tuple(map(symbol, group))
-    return [(weights, prior)] if isinstance(prior, Sphere) else [((weight,), prior) for weight in weights]
+    return [(weights, prior)] if isinstance(prior, UniformOnSphere) else [((weight,), prior) for weight in weights]
 
 
 def _distribution(kind: str, arguments: tuple[Expr, ...], count: int) -> Distribution | Expr:
@@ -71,5 +71,5 @@ def _distribution(kind: str, arguments: tuple[Expr, ...], count: int) -> Distrib
         case "sphere", (radius,) if count < 2 or radius.is_nonpositive:
             raise Error("a sphere needs a positive radius and two weights or more, named together as 'w1, w2'")
         case "sphere", (radius,):
-            return Sphere(radius)
+            return UniformOnSphere(radius)
     raise Error(f"{kind} does not take {len(arguments)} arguments")

@@ -12,10 +12,10 @@ from sympy import Expr, Matrix, S, Symbol
 from derive.errors import Error
 from derive.exponential_sums import without_exponentials
 
-type Law = Literal["normal", "uniform"]
+type LawName = Literal["normal", "uniform"]
 """Standard normal, or uniform between -1 and 1."""
 
-type Pair = tuple[Expr, Expr]
+type FactorPair = tuple[Expr, Expr]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Mixture:
     """E[left(x) right(x')^T] over independent `weights`. Both matrices have a row for each unknown."""
 
     weights: tuple[Symbol, ...]
-    laws: tuple[Law, ...]
+    laws: tuple[LawName, ...]
     left: Matrix
     right: Matrix
 
@@ -63,10 +63,12 @@ def _integrals(entry: Expr) -> Iterator[tuple[Expr, sympy.Integral | None]]:
             raise Error("a kernel may hold a sum of integrals, but no products or functions of them")
 
 
-def _standardised(integral: sympy.Integral, points: set[Symbol]) -> tuple[Expr, tuple[Symbol, ...], tuple[Law, ...]]:
+def _standardised(
+    integral: sympy.Integral, points: set[Symbol]
+) -> tuple[Expr, tuple[Symbol, ...], tuple[LawName, ...]]:
     """The integral as the average of an integrand over standard weights."""
     integrand = integral.function
-    laws: list[Law] = []
+    laws: list[LawName] = []
     for weight, *ends in integral.limits:
         if ends == [-S.Infinity, S.Infinity]:
             integrand = _without_bell(integrand, weight, points | set(integral.variables) - {weight})
@@ -98,7 +100,7 @@ def _is_bell(term: Expr, weight: Symbol) -> bool:
     return bool(term.has(weight) and term.is_polynomial(weight) and sympy.degree(term, weight) <= 2)
 
 
-def _separated(expression: Expr, first: Collection[Symbol], second: Collection[Symbol]) -> list[Pair]:
+def _separated(expression: Expr, first: Collection[Symbol], second: Collection[Symbol]) -> list[FactorPair]:
     """The expression as a sum of left * right, where left holds none of `second` and right none of `first`."""
     if not expression.has_free(*first):
         return [(S.One, expression)]
@@ -113,11 +115,11 @@ def _separated(expression: Expr, first: Collection[Symbol], second: Collection[S
     return _by_addition_formula(expression, first, second)
 
 
-def _products(some: Sequence[Pair], others: Sequence[Pair]) -> list[Pair]:
+def _products(some: Sequence[FactorPair], others: Sequence[FactorPair]) -> list[FactorPair]:
     return [(a * c, b * d) for a, b in some for c, d in others]
 
 
-def _by_addition_formula(call: Expr, first: Collection[Symbol], second: Collection[Symbol]) -> list[Pair]:
+def _by_addition_formula(call: Expr, first: Collection[Symbol], second: Collection[Symbol]) -> list[FactorPair]:
     pairs = _separated(call.args[0], first, second) if call.is_Function and len(call.args) == 1 else []
     if isinstance(call, sympy.re):
         return [pair for a, b in pairs for pair in _parts(a, b)]
@@ -134,7 +136,7 @@ def _by_addition_formula(call: Expr, first: Collection[Symbol], second: Collecti
     raise Error(f"an integrand must be a sum of products f(x) g(x'), as a network's is; {call} is not")
 
 
-def _parts(a: Expr, b: Expr) -> list[Pair]:
+def _parts(a: Expr, b: Expr) -> list[FactorPair]:
     """The real part of a * b."""
     real, imaginary = ([part(factor, evaluate=False) for factor in (a, b)] for part in (sympy.re, sympy.im))
     return [(real[0], real[1]), (imaginary[0], -imaginary[1])]

@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol, pi
 from derive.budget import OverBudget, budget
 from derive.deadline import time_limit
 from derive.kernels.averages import NoClosedForm, average
-from derive.kernels.distributions import Distribution, Sphere
+from derive.kernels.distributions import Distribution, UniformOnSphere
 from derive.kernels.neuron import Neuron, read_neuron
 from derive.operator import primed, symbol
 from derive.precision import own_precision
@@ -58,7 +58,7 @@ def _closed_form(product: Expr, neuron: Neuron) -> Expr:
 def _integral(product: Expr, priors: Mapping[tuple[Symbol, ...], Distribution]) -> Expr:
     limits: list[Limit] = []
     for names, prior in priors.items():
-        if isinstance(prior, Sphere):
+        if isinstance(prior, UniformOnSphere):
             components, density, angles = _spherical(names, {part.name for part in product.free_symbols})
             product = density * product.xreplace({n: prior.radius * c for n, c in zip(names, components, strict=True)})
             limits += angles

@@ -35,7 +35,7 @@ _SIGNED = sympy.Abs | sympy.sign | sympy.Heaviside | sympy.DiracDelta | sympy.at
 _STAIRS = sympy.floor | sympy.ceiling
 _ARGUMENT = sympy.Dummy("argument", real=True)
 
-type Chart = Callable[[np.ndarray], np.ndarray]
+type Embedding = Callable[[np.ndarray], np.ndarray]
 """From points of the unit cube, (n, dimension), to the values of the variables there."""
 
 
@@ -70,7 +70,7 @@ class Survey:
         return runs[(levels[1:-1] < np.minimum(levels[:-2], levels[2:])) & (runs[:, 1] - runs[:, 0] <= NARROW)]
 
 
-def survey(formulas: Iterable[Expr], variables: Sequence[Symbol], chart: Chart, dimension: int) -> Survey:
+def survey(formulas: Iterable[Expr], variables: Sequence[Symbol], chart: Embedding, dimension: int) -> Survey:
     """Halve the unit cube until the formulas are resolved on each cell, or a limit is reached."""
     parts = dict.fromkeys(part for formula in formulas for part in _compositions(formula, set(variables)))
     probes = [_Composition(outer, inner, variables) for outer, inner in parts] if dimension else []

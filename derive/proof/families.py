@@ -7,14 +7,14 @@ import sympy
 from derive.budget import remembered
 from derive.family import Family
 from derive.operator import Operator
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ExactDomain
 from derive.proof.steps import Step
 from derive.proof.validity import NotValid, Validity
 from derive.proof.vanishing import has_zero_neuron
 from derive.proof.zero import annihilates
 
 
-def judge(operator: Operator, family: Family, domain: Domain | None) -> tuple[Family, tuple[Step, ...]]:
+def judge(operator: Operator, family: Family, domain: ExactDomain | None) -> tuple[Family, tuple[Step, ...]]:
     """The family with the region that was found for it, and its proof, which ends at the first step left open."""
     if not (equation := prove(operator, family)).holds:
         return family, (equation,)

@@ -12,11 +12,11 @@ from derive.family import EVERYWHERE, Family, Proviso
 from derive.operator import Operator
 from derive.proof.conditions import nonnegative
 from derive.proof.regions.coefficients import jumps
-from derive.proof.regions.domain import Domain, cell_at
+from derive.proof.regions.domain import ExactDomain, cell_at
 from derive.proof.regions.extremes import extremes
-from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.intervals import Encloser
 from derive.proof.regions.loci import Locus
-from derive.proof.regions.smoothness import Findings, Survey
+from derive.proof.regions.smoothness import Findings, SmoothnessProver
 from derive.proof.regions.sources import Offsets
 from derive.syntax.printing import expression_text
 
@@ -39,20 +39,20 @@ class Validity:
         self._has_sources, self._provisos = False, list[Proviso]()
         self._is_real = family.part == "whole" and not operator.is_complex and not family.root
         self._entries = [entry for profile in family.profiles for entry in profile]
-        self._loci, self._strangers = self._of_profiles(self._entries)
+        self._loci, self._unanalysed = self._of_profiles(self._entries)
         shifted = (x for x, free in zip(family.variables, operator.invariant, strict=False) if free or family.chart)
         self._is_anchored = any(part.has(x) for x in shifted for part in self._parts())
         self._cuts = self._real_cuts(self._entries, self._loci)
         if chart := family.chart:
             maps = dict(zip(family.variables, chart.maps, strict=True))
-            own, strangers = self._survey(operator.variables).singularities([*chart.maps, chart.gauge])
+            own, unanalysed = self._prover(operator.variables).singularities([*chart.maps, chart.gauge])
             self._loci = [*own, *(replace(locus, where=locus.where.xreplace(maps)) for locus in self._loci)]
-            self._strangers += strangers
+            self._unanalysed += unanalysed
             self._cuts = [*self._real_cuts(chart.maps, own, True), *(cut.xreplace(maps) for cut in self._cuts)]
         self._radicands = [] if operator.is_complex else self._moving_cuts(operator.coefficients)
         self._cuts += self._radicands
 
-    def on(self, domain: Domain | None) -> tuple[Family, str]:
+    def on(self, domain: ExactDomain | None) -> tuple[Family, str]:
         """The family with its region and any further conditions, and the grounds. Raises `NotValid`."""
         limits = list(dict.fromkeys(self._limits()))
         region = f"where {' and '.join(limits)}" if limits else ""
@@ -67,29 +67,29 @@ class Validity:
         family = replace(self._family, region=region or EVERYWHERE, anchored=self._is_anchored, provisos=provisos)
         return family.provided(self._conditions), reason
 
-    def _survey(self, variables: Iterable[Symbol], domain: Domain | None = None) -> Survey:
+    def _prover(self, variables: Iterable[Symbol], domain: ExactDomain | None = None) -> SmoothnessProver:
         moving = frozenset((*variables, *self._offsets.meanings))
-        return Survey(moving, domain or Domain(), self._parameters, self._facts)
+        return SmoothnessProver(moving, domain or ExactDomain(), self._parameters, self._facts)
 
     def _of_profiles(self, entries: Sequence[Expr]) -> tuple[list[Locus], list[Expr]]:
         """In the family's own variables, which are real unless the chart is complex."""
         family = self._family
         moving_rates = [z for z in family.rates or () if z.has(*family.variables)]
-        found, strangers = self._survey(family.variables).singularities([*entries, *moving_rates])
+        found, unanalysed = self._prover(family.variables).singularities([*entries, *moving_rates])
         if not found or (family.chart and any(image.has(sympy.I) for image in family.chart.maps)):
-            return found, strangers
+            return found, unanalysed
         found = list(map(self._offsets.moved, found))
         self._has_sources |= any(locus.where.has(*self._offsets.meanings) for locus in found)
-        for form, conditions in self._offsets.distances(found, self._survey(family.variables)):
+        for form, conditions in self._offsets.distances(found, self._prover(family.variables)):
             self._facts += (sympy.Gt(form, 0, evaluate=False),)
             self._conditions += conditions
-        survey = self._survey(family.variables)
+        prover = self._prover(family.variables)
         return [
-            locus for locus in found if not survey.findings([locus]) or survey.bounds(locus.where).sign < 0
-        ], strangers
+            locus for locus in found if not prover.findings([locus]) or prover.bounds(locus.where).sign < 0
+        ], unanalysed
 
     def _parts(self) -> list[Expr]:
-        return [*(locus.where for locus in self._loci), *self._strangers]
+        return [*(locus.where for locus in self._loci), *self._unanalysed]
 
     def _real_cuts(self, formulas: Sequence[Expr], loci: Sequence[Locus], is_real: bool = False) -> list[Expr]:
         """What must be positive for formulas to be real, if they are meant to be."""
@@ -99,44 +99,44 @@ class Validity:
 
     def _moving_cuts(self, coefficients: Iterable[Expr]) -> list[Expr]:
         """What rests on parameters and must not be negative, or else the equation is not the real one that it seems."""
-        survey = self._survey(self._operator.variables)
-        found, _ = survey.singularities(c for c in coefficients if c.has(*self._parameters))
-        return [locus.where for locus in found if locus.kind == "cut" and survey.is_adjustable(locus.where)]
+        prover = self._prover(self._operator.variables)
+        found, _ = prover.singularities(c for c in coefficients if c.has(*self._parameters))
+        return [locus.where for locus in found if locus.kind == "cut" and prover.is_adjustable(locus.where)]
 
     def _limits(self) -> Iterator[str]:
         """What a point must satisfy, in words."""
-        survey = self._survey(self._operator.variables)
-        steps = jumps(self._operator, survey)
-        positives = [_without_positive_factors(cut, survey) for cut in self._cuts]
-        positives = [cut for cut in positives if not survey.bounds(cut).is_nonnegative]
+        prover = self._prover(self._operator.variables)
+        steps = jumps(self._operator, prover)
+        positives = [_without_positive_factors(cut, prover) for cut in self._cuts]
+        positives = [cut for cut in positives if not prover.bounds(cut).is_nonnegative]
         yield from (f"{self._text(cut)} > 0" for cut in positives)
-        others = [locus for locus in self._loci if _without_positive_factors(locus.where, survey) not in positives]
-        for locus in (*survey.findings(others).obstacles, *steps.obstacles):
-            if survey.is_across_a_cut(locus):
+        others = [locus for locus in self._loci if _without_positive_factors(locus.where, prover) not in positives]
+        for locus in (*prover.findings(others).obstacles, *steps.obstacles):
+            if prover.is_across_a_cut(locus):
                 yield f"{self._text(locus.where)} is off the closed negative axis"
             elif locus.where not in positives and -locus.where not in positives:
                 yield f"{self._text(locus.where)} != 0"
-        yield from (f"{self._text(stranger)} is smooth" for stranger in (*self._strangers, *steps.strangers))
+        yield from (f"{self._text(function)} is smooth" for function in (*self._unanalysed, *steps.unanalysed))
 
     def _text(self, expression: Expr) -> str:
         return expression_text(expression.xreplace(self._offsets.meanings))
 
-    def _cleared(self, domain: Domain) -> tuple[str, str]:
+    def _cleared(self, domain: ExactDomain) -> tuple[str, str]:
         """On what part of the domain it is smooth, and why."""
-        survey = self._survey(self._operator.variables, domain)
-        if not (steps := jumps(self._operator, survey)):
+        prover = self._prover(self._operator.variables, domain)
+        if not (steps := jumps(self._operator, prover)):
             raise NotValid(f"a coefficient may jump in the domain, at {_place(steps)}")
-        found = survey.findings(self._loci, self._strangers)
+        found = prover.findings(self._loci, self._unanalysed)
         if not found and not self._offsets.meanings:
-            found = survey(entry for neuron in self._family.neurons for entry in neuron) or found
-        moving = [locus for locus in found.obstacles if self._moves_out(locus, survey)]
+            found = prover(entry for neuron in self._family.neurons for entry in neuron) or found
+        moving = [locus for locus in found.obstacles if self._moves_out(locus, prover)]
         if not (found := replace(found, obstacles=tuple(o for o in found.obstacles if o not in moving))):
             raise NotValid(found.fault)
-        if negative := [cut for cut in self._cuts if Bounds(cell_at(domain.point))(cut).sign < 0]:
+        if negative := [cut for cut in self._cuts if Encloser(cell_at(domain.point))(cut).sign < 0]:
             raise NotValid(f"it is not real in the domain, where {self._text(negative[0])} < 0")
         self._conditions += [*steps.conditions, *found.conditions]
-        self._conditions += [need for cut in self._radicands for need in _nonnegative_if(cut, survey)]
-        self._provisos += [_proviso(locus, survey) for locus in moving]
+        self._conditions += [need for cut in self._radicands for need in _nonnegative_if(cut, prover)]
+        self._provisos += [_proviso(locus, prover) for locus in moving]
         place = "inside the domain, with finite values on its edge" if found.edges else "on the domain"
         if moving:
             place += (
@@ -144,43 +144,43 @@ class Validity:
             )
         return place, "interval arithmetic shows that the poles, cuts and kinks miss it"
 
-    def _moves_out(self, locus: Locus, survey: Survey) -> bool:
+    def _moves_out(self, locus: Locus, prover: SmoothnessProver) -> bool:
         """Whether it rests on the parameters, and some values of them keep it out of the domain."""
-        free = sorted(locus.where.free_symbols - survey.variables, key=str)
+        free = sorted(locus.where.free_symbols - prover.variables, key=str)
         if not free or not set(free) <= self._parameters:
             return False
         settings = ({p: size * (1 + sympy.Rational(k, 7)) for k, p in enumerate(free)} for size in _TRIAL_VALUES)
-        return any(survey.findings([replace(locus, where=locus.where.xreplace(values))]) for values in settings)
+        return any(prover.findings([replace(locus, where=locus.where.xreplace(values))]) for values in settings)
 
 
 def is_met(proviso: Proviso, values: Mapping[Symbol, Expr]) -> bool:
     """Whether interval arithmetic shows that, at these values of the parameters."""
-    box = Domain({x: (Fraction(low), Fraction(high)) for x, low, high in proviso.spans})
-    return bool(Survey(frozenset(box.spans), box).findings([Locus("pole", proviso.where.xreplace(values))]))
+    box = ExactDomain({x: (Fraction(low), Fraction(high)) for x, low, high in proviso.spans})
+    return bool(SmoothnessProver(frozenset(box.spans), box).findings([Locus("pole", proviso.where.xreplace(values))]))
 
 
-def _nonnegative_if(where: Expr, survey: Survey) -> list[Boolean]:
+def _nonnegative_if(where: Expr, prover: SmoothnessProver) -> list[Boolean]:
     """At its extremes if they are known, and else at one point: its locus keeps it from changing sign."""
-    simple, around = survey.radial(where) or (where, survey)
-    values = extremes(simple, around.variables, around.bounds) or [where.xreplace(survey.domain.point)]
-    return [nonnegative(value) for value in values if value.free_symbols and not survey.bounds(value).is_nonnegative]
+    simple, around = prover.radial(where) or (where, prover)
+    values = extremes(simple, around.variables, around.bounds) or [where.xreplace(prover.domain.point)]
+    return [nonnegative(value) for value in values if value.free_symbols and not prover.bounds(value).is_nonnegative]
 
 
-def _proviso(locus: Locus, survey: Survey) -> Proviso:
+def _proviso(locus: Locus, prover: SmoothnessProver) -> Proviso:
     """z + |z| vanishes on the whole of a cut."""
     where = locus.where
     share = _EDGE if locus.power is not None and locus.power.is_nonnegative else 0
-    ends = ((x, float(low), float(high)) for x, (low, high) in survey.domain.spans.items() if where.has(x))
+    ends = ((x, float(low), float(high)) for x, (low, high) in prover.domain.spans.items() if where.has(x))
     spans = tuple((x, low + share * (high - low), high - share * (high - low)) for x, low, high in ends)
-    return Proviso(where + sympy.Abs(where, evaluate=False) if survey.is_across_a_cut(locus) else where, spans)
+    return Proviso(where + sympy.Abs(where, evaluate=False) if prover.is_across_a_cut(locus) else where, spans)
 
 
-def _without_positive_factors(expression: Expr, survey: Survey) -> Expr:
+def _without_positive_factors(expression: Expr, prover: SmoothnessProver) -> Expr:
     def is_idle(factor: Expr) -> bool:
-        return not factor.has(*survey.variables) and survey.bounds(factor).is_nonnegative
+        return not factor.has(*prover.variables) and prover.bounds(factor).is_nonnegative
 
     return sympy.Mul(*(factor for factor in sympy.Mul.make_args(expression) if not is_idle(factor)))
 
 
 def _place(steps: Findings) -> str:
-    return f"{expression_text(steps.obstacles[0].where)} = 0" if steps.obstacles else f"a step of {steps.strangers[0]}"
+    return f"{expression_text(steps.obstacles[0].where)} = 0" if steps.obstacles else f"a step of {steps.unanalysed[0]}"

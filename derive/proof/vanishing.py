@@ -8,16 +8,16 @@ import sympy
 from sympy import Expr
 
 from derive.family import Family
-from derive.proof.regions.domain import Domain, cell_at
-from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.domain import ExactDomain, cell_at
+from derive.proof.regions.intervals import Encloser
 from derive.proof.regions.loci import KNOWN
-from derive.proof.regions.numerics import Evaluator, NoValue, Point, generic
+from derive.proof.regions.numerics import Evaluator, ExactPoint, NoValue, generic
 from derive.proof.zero import is_zero
 
 _SAMPLES = 3
 
 
-def has_zero_neuron(family: Family, domain: Domain | None) -> bool:
+def has_zero_neuron(family: Family, domain: ExactDomain | None) -> bool:
     """A bound that excludes zero clears most neurons at once. The rest face the zero test, and then their values."""
     modulo, roots = ((family.root,), {family.root.symbol}) if family.root else ((), set())
     fields = [*family.profiles, *([(family.chart.gauge,)] if family.chart else [])]
@@ -26,7 +26,7 @@ def has_zero_neuron(family: Family, domain: Domain | None) -> bool:
     symbols = sorted({s for field in fields for entry in field for s in entry.free_symbols} - roots, key=str)
     generator, inside = random.Random(0), domain.points if domain else []
     points = [generic(generator, symbols, 1.1, 1.9) | place for place in inside or [{}] * _SAMPLES]
-    bounds = [Bounds(cell_at(point)) for point in points[:2]]
+    bounds = [Encloser(cell_at(point)) for point in points[:2]]
     doubtful = (field for field in fields if not any(_is_evident(entry, bounds) for entry in field))
     return any(
         all(is_zero(entry, modulo) for entry in field) or (not modulo and _vanishes_at(field, points))
@@ -40,7 +40,7 @@ def _is_monomial(e: Expr, roots: set[Expr]) -> bool:
     return bool(e.is_Atom and e != 0 and e not in roots)
 
 
-def _is_evident(e: Expr, bounds: Sequence[Bounds]) -> bool:
+def _is_evident(e: Expr, bounds: Sequence[Encloser]) -> bool:
     """Whether it is not zero throughout. An analytic function of an argument that varies has isolated zeros."""
     if e.is_Mul:
         return all(_is_evident(factor, bounds) for factor in e.args)
@@ -54,7 +54,7 @@ def _is_evident(e: Expr, bounds: Sequence[Bounds]) -> bool:
     return False
 
 
-def _vanishes_at(field: Sequence[Expr], points: Sequence[Point]) -> bool:
+def _vanishes_at(field: Sequence[Expr], points: Sequence[ExactPoint]) -> bool:
     """A numerical check, which can only cost a family its place."""
     evaluate = Evaluator(field)
     with suppress(NoValue):

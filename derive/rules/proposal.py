@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derive.box import Box
 from derive.family import Family
 from derive.operator import Operator
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ExactDomain
 
 
 class Declined(Exception):
@@ -44,7 +44,7 @@ class Request:
     box: Box | None = None
     ridge: str | None = None
     """The text of the ridge activation h(s), if the user chose one."""
-    domain: Domain | None = None
+    domain: ExactDomain | None = None
     """The part of the box on which the neurons must be smooth."""
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from derive.syntax import leibniz, limits
 from derive.syntax.lexer import ALIASES, VECTOR_CALCULUS
 from derive.syntax.nodes import JUXTAPOSED, Node, product_of, spanning
-from derive.syntax.places import Mistake, Place
+from derive.syntax.places import Mistake, TextPlace
 
 
-def derivative(operand: Node, variables: Sequence[Node], place: Sequence[Place]) -> Node:
+def derivative(operand: Node, variables: Sequence[Node], place: Sequence[TextPlace]) -> Node:
     operator = spanning("operator", place, variables)
     return spanning("apply", [operand, *place], [operator, operand.joined("")])
 

@@ -87,7 +87,7 @@ def _check_variants(text: str) -> None:
             message = (
                 "the text has two forms of the letter `{}`, which are read as one name; rename one, or use one form"
             )
-            raise Mistake(message, pastes.Span(*found.span()))
+            raise Mistake(message, pastes.TextSpan(*found.span()))
 
 
 def _latex_subscript(text: str, declared: Collection[str]) -> str:
@@ -102,7 +102,7 @@ def _latex_subscript(text: str, declared: Collection[str]) -> str:
         is_word = word in spellings.LABELS or (len(word) > 2 and word.islower())
         if is_word and stem not in ("∂", r"\partial") and not re.fullmatch(_LATEX_SUBSCRIPT, f"_{word}"):
             advice = f"write {stem}_{{{word}}}, or a space between the factors"
-            raise Mistake(f"in LaTeX, the subscript of `{{}}` is one letter; {advice}", pastes.Span(*match.span()))
+            raise Mistake(f"in LaTeX, the subscript of `{{}}` is one letter; {advice}", pastes.TextSpan(*match.span()))
     return "|".join([*(f"_{word}(?![A-Za-z])" for word in sorted(whole)), _LATEX_SUBSCRIPT])
 
 

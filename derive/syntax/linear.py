@@ -8,7 +8,7 @@ from sympy import Expr
 
 from derive.operator import symbol
 from derive.syntax import functions, jumps, limits
-from derive.syntax.places import Mistake, Place
+from derive.syntax.places import Mistake, TextPlace
 
 type Key = tuple[str, tuple[str, ...]]
 """An unknown, and the coordinates along which it is differentiated, sorted."""
@@ -38,7 +38,7 @@ type Value = Scalar | tuple["Value", ...]
 
 
 class Nonlinear(Mistake):
-    def __init__(self, reason: str, place: Place | None = None) -> None:
+    def __init__(self, reason: str, place: TextPlace | None = None) -> None:
         advice = "Only linear equations are supported; linearise it first"
         super().__init__(f"`{{}}` is not linear: {reason}. {advice}", place)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.syntax import limits
-from derive.syntax.places import Mistake, Place
+from derive.syntax.places import Mistake, TextPlace
 
 JUXTAPOSED = ("", " ")
 
@@ -60,7 +60,7 @@ class Node:
         return self.children if self.kind == "product" else (self.joined(""),)
 
 
-def spanning(kind: str, parts: Sequence[Place], children: Sequence[Node] = (), text: str = "") -> Node:
+def spanning(kind: str, parts: Sequence[TextPlace], children: Sequence[Node] = (), text: str = "") -> Node:
     """A node whose place covers `parts`."""
     return Node(kind, min(part.start for part in parts), max(part.end for part in parts), text, tuple(children))
 

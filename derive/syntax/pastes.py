@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.syntax.places import Mistake
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     start: int
     end: int
 
@@ -71,7 +71,7 @@ def mended(text: str, declared: Collection[str], latex: bool) -> str:
     for pattern, message in _COMPILED_DOUBTS:
         for match in pattern.finditer(text):
             if not any(name in declared for name in match.groupdict().values()):
-                raise Mistake(message, Span(*match.span()))
+                raise Mistake(message, TextSpan(*match.span()))
     return text
 
 
@@ -82,5 +82,5 @@ def _with_equals(text: str, latex: bool) -> str:
     doubtful = _SPACED_TILDE.search(text) if latex else re.search("~", text)
     if doubtful and not (latex and "=" in text):
         advice = "write each equation with one `=`, and nothing else for a space"
-        raise Mistake(f"this `~` may be an equals sign or a space; {advice}", Span(*doubtful.span()))
+        raise Mistake(f"this `~` may be an equals sign or a space; {advice}", TextSpan(*doubtful.span()))
     return text.replace("~", " ")

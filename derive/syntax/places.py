@@ -14,7 +14,7 @@ from derive.syntax import limits
 _SHOWN_EACH_SIDE = 50
 
 
-class Place(Protocol):
+class TextPlace(Protocol):
     @property
     def start(self) -> int: ...
 
@@ -25,7 +25,7 @@ class Place(Protocol):
 class Mistake(Error):
     """A refusal with its place. `{}` in the message stands for the text at that place."""
 
-    def __init__(self, message: str, place: Place | None = None) -> None:
+    def __init__(self, message: str, place: TextPlace | None = None) -> None:
         super().__init__(message)
         self.place = place
 

@@ -27,9 +27,9 @@ def check_parameters(trees: Sequence[Node], rows: Sequence[Equation], scope: Sco
             continue
         stem, _, subscript = name.text.rpartition("_")
         if stem in scope.scalar_unknowns and (along := spelling(subscript, CARTESIAN)):
-            stranger = next(axis for axis in along if axis not in scope.coords)
-            if stranger not in scope.scalar_unknowns:
-                raise Mistake(f"{stranger} in `{{}}` is not a coordinate; they are {', '.join(scope.coords)}", name)
+            first = next(axis for axis in along if axis not in scope.coords)
+            if first not in scope.scalar_unknowns:
+                raise Mistake(f"{first} in `{{}}` is not a coordinate; they are {', '.join(scope.coords)}", name)
         if stem in scope.scalar_unknowns and (counted := _COUNTED.fullmatch(subscript)):
             raise _slip(name, f"{stem}_{counted[2] * int(counted[1])}", scope.unknowns, "give it a value")
         hidden = _hidden_unknown(name.text, scope) if name.text in in_source else None

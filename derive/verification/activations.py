@@ -10,14 +10,14 @@ from sympy.logic.boolalg import Boolean
 
 from derive.operator import Operator
 from derive.proof.regions.coefficients import off_jumps
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ExactDomain
 from derive.proof.regions.loci import Locus, loci, unknown_functions
-from derive.proof.regions.numerics import Point, sign_at
+from derive.proof.regions.numerics import ExactPoint, sign_at
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
 from derive.proof.zero import annihilates, is_zero
-from derive.verification.coverage import COVERED, Coverage, as_read_on
+from derive.verification.coverage import COVERED, DomainChecks, as_read_on
 from derive.verification.residuals import Branches, check_nonzero, check_residual, witness_against
 from derive.verification.verdict import Check, Witness, refuted_or_open
 
@@ -29,13 +29,13 @@ BOOGAART = "O_x O_x' k = 0 for k = E[φ(x) φ(x')*], under any prior (van den Bo
 
 class ActivationChecks:
     @staticmethod
-    def claims(domain: Domain | None) -> tuple[str, ...]:
+    def claims(domain: ExactDomain | None) -> tuple[str, ...]:
         return EQUATION, COVERED if domain else SMOOTH, NONZERO, BOOGAART
 
-    def __init__(self, operator: Operator, activation: Matrix, domain: Domain | None = None) -> None:
+    def __init__(self, operator: Operator, activation: Matrix, domain: ExactDomain | None = None) -> None:
         self.operator, self.activation = as_read_on(domain, operator, activation)
         self.sites = Sites.of(self.operator, self.activation, activation.free_symbols, domain)
-        self.coverage = domain and Coverage(self.operator, self.activation, self.sites, operator.parameters)
+        self.coverage = domain and DomainChecks(self.operator, self.activation, self.sites, operator.parameters)
         self.conditions: list[Boolean] = []
         self.branches = Branches(self.activation)
         self.region: Region | None = None
@@ -56,7 +56,7 @@ class ActivationChecks:
         return next(iter(self.branches.residuals(self.operator)), None)
 
     @cached_property
-    def _points(self) -> list[Point]:
+    def _points(self) -> list[ExactPoint]:
         return [site for setting in self.sites.settings[:2] for site in self.sites.regions(setting)]
 
     def _equation(self) -> Check:
@@ -65,8 +65,8 @@ class ActivationChecks:
         return check_residual(EQUATION, "O φ", self.branches.restored(self.residual), self._points, self.sites.domain)
 
     def _smooth(self, equation: Step) -> Check:
-        if strangers := [f for entry in self.activation for f in unknown_functions(entry, self.sites.pair.symbols)]:
-            return Check(Step(SMOOTH, None, f"nothing is known of where {strangers[0].func} is smooth"))
+        if unanalysed := [f for entry in self.activation for f in unknown_functions(entry, self.sites.pair.symbols)]:
+            return Check(Step(SMOOTH, None, f"nothing is known of where {unanalysed[0].func} is smooth"))
         moving = [locus for locus in self.sites.loci if self.sites.pair.varies(locus.where)]
         own = {locus for entry in self.activation for locus in loci(entry)}
         kinks = [locus.where for locus in moving if locus.kind == "kink" and locus in own]
@@ -86,7 +86,7 @@ class ActivationChecks:
                 )
         return Check(Step(SMOOTH, None, "no region was found that avoids its branch cuts"))
 
-    def _covered(self, coverage: Coverage, equation: Step) -> Check:
+    def _covered(self, coverage: DomainChecks, equation: Step) -> Check:
         """A kink may stay in the domain if φ is continuous across it, and leaves no delta."""
         found = coverage.findings
         self.conditions = [*found.conditions, *coverage.steps.conditions]
@@ -94,7 +94,7 @@ class ActivationChecks:
             return coverage.check(True, "interval arithmetic shows that its poles, cuts and kinks miss the domain")
         kinks = [locus for locus in found.obstacles if locus.kind == "kink"]
         is_weak = equation.holds and kinks and annihilates(self.operator, list(self.activation))
-        if is_weak and not found.strangers and all(o in kinks and self._is_continuous(o) for o in found.obstacles):
+        if is_weak and not found.unanalysed and all(o in kinks and self._is_continuous(o) for o in found.obstacles):
             return coverage.check(True, "φ is continuous, and the deltas at its kinks cancel")
         witness = coverage.witness("φ", kinks_count=False)
         if not witness and equation.holds and not is_weak:
@@ -113,7 +113,7 @@ class ActivationChecks:
             return False
         return all(is_zero(gap.subs(x, -plane.subs(x, 0) / plane.diff(x))) for gap in self.branches.jump(kinks[0]))
 
-    def _delta_in(self, coverage: Coverage, kink: Locus) -> Witness | None:
+    def _delta_in(self, coverage: DomainChecks, kink: Locus) -> Witness | None:
         """If a derivative that O takes is seen to jump at the kink, Holmgren's theorem decides."""
         kinks = self.branches.kinks_at(kink.where)
         is_seen = len(kinks) == 1 and coverage.witness_at("φ", kink, self.operator.order)

@@ -11,15 +11,15 @@ from sympy.logic.boolalg import Boolean
 from derive.operator import Operator
 from derive.proof.regions.branches import on_region
 from derive.proof.regions.coefficients import off_jumps
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ExactDomain
 from derive.proof.regions.loci import unknown_functions
-from derive.proof.regions.numerics import Point, sign_at
+from derive.proof.regions.numerics import ExactPoint, sign_at
 from derive.proof.regions.points import is_real
 from derive.proof.regions.region import NoCertificate, Region
 from derive.proof.regions.sites import Sites
 from derive.proof.steps import Step
 from derive.proof.zero import is_zero
-from derive.verification.coverage import COVERED, Coverage, as_read_on
+from derive.verification.coverage import COVERED, DomainChecks, as_read_on
 from derive.verification.inverse.basis import Mercer
 from derive.verification.inverse.certificate import certify
 from derive.verification.inverse.features import Feature
@@ -31,7 +31,7 @@ from derive.verification.residuals import (
     on_second_point,
 )
 from derive.verification.verdict import Check, Witness, refuted_or_open, region_text
-from derive.verification.witnesses import Probe
+from derive.verification.witnesses import TwoPointFunction
 lazy from derive.verification.inverse.derived import derived_features
 
 EQUATION = "O_x k = 0"
@@ -47,13 +47,13 @@ _SETTINGS_TRIED = 4
 
 class KernelChecks:
     @staticmethod
-    def claims(domain: Domain | None) -> tuple[str, ...]:
+    def claims(domain: ExactDomain | None) -> tuple[str, ...]:
         return EQUATION, *([COVERED] if domain else []), SMOOTH, HERMITIAN, NONZERO, DEFINITE, BOOGAART
 
-    def __init__(self, operator: Operator, kernel: Matrix, domain: Domain | None = None) -> None:
+    def __init__(self, operator: Operator, kernel: Matrix, domain: ExactDomain | None = None) -> None:
         self.operator, self.kernel = as_read_on(domain, operator, kernel)
         self.sites = Sites.of(self.operator, self.kernel, kernel.free_symbols, domain)
-        self.coverage = domain and Coverage(self.operator, self.kernel, self.sites, self.sites.parameters)
+        self.coverage = domain and DomainChecks(self.operator, self.kernel, self.sites, self.sites.parameters)
         self.conditions: list[Boolean] = []
         self.pair = self.sites.pair
         self.branches = Branches(self.kernel)
@@ -91,11 +91,11 @@ class KernelChecks:
         return Mercer.of(self.features, self.pair, has_real_entries, taken)
 
     @cached_property
-    def _probe(self) -> Probe:
-        return Probe(self.kernel, self.sites)
+    def _probe(self) -> TwoPointFunction:
+        return TwoPointFunction(self.kernel, self.sites)
 
     @cached_property
-    def _pairs(self) -> list[Point]:
+    def _pairs(self) -> list[ExactPoint]:
         return [pair for setting in self.sites.settings[:2] for pair in self.sites.pairs(setting)]
 
     def _equation(self) -> Check:
@@ -133,7 +133,7 @@ class KernelChecks:
         return True
 
     @cached_property
-    def _settings(self) -> list[Point]:
+    def _settings(self) -> list[ExactPoint]:
         """Without those that put a singularity in the domain, which a condition on the parameters would exclude."""
         return list(self.coverage.admitted(self.sites.settings)) if self.coverage else self.sites.settings
 
@@ -195,7 +195,9 @@ class KernelChecks:
                 return Check(Step(BOOGAART, True, "it reduces to zero, which is not enough unless k is a covariance"))
         return refuted_or_open(BOOGAART, witness, "it did not reduce to zero")
 
-    def _search(self, search: Callable[[Point], Witness | None], settings: list[Point] | None = None) -> Witness | None:
+    def _search(
+        self, search: Callable[[ExactPoint], Witness | None], settings: list[ExactPoint] | None = None
+    ) -> Witness | None:
         tried = (self._settings if settings is None else settings)[:2]
         return next(filter(None, (self._probe.everywhere(search, setting) for setting in tried)), None)
 

@@ -8,9 +8,9 @@ from sympy import Expr, Matrix
 
 from derive.family import Root
 from derive.operator import Operator
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ExactDomain
 from derive.proof.regions.loci import KINKS
-from derive.proof.regions.numerics import Number, Point, as_sympy, first_nonzero
+from derive.proof.regions.numerics import ExactPoint, Number, as_sympy, first_nonzero
 from derive.proof.regions.points import conjugate
 from derive.proof.steps import Step
 from derive.proof.zero import annihilates, is_zero
@@ -66,7 +66,9 @@ def on_second_point(operator: Operator, matrix: Matrix) -> Matrix:
     return Matrix([mirrored.apply(row, operator.primed) for row in matrix.tolist()])
 
 
-def check_residual(claim: str, quantity: str, residual: Expr, points: Sequence[Point], domain: Domain | None) -> Check:
+def check_residual(
+    claim: str, quantity: str, residual: Expr, points: Sequence[ExactPoint], domain: ExactDomain | None
+) -> Check:
     """For a residual that was not proved to be zero."""
     deltas = residual.atoms(sympy.DiracDelta)
     regular = residual.xreplace(dict.fromkeys(deltas, sympy.S.Zero))
@@ -74,7 +76,9 @@ def check_residual(claim: str, quantity: str, residual: Expr, points: Sequence[P
     return refuted_or_open(claim, witness, "it did not reduce to zero, yet vanishes at the points tried")
 
 
-def _delta_witness(quantity: str, residual: Expr, points: Sequence[Point], domain: Domain | None) -> Witness | None:
+def _delta_witness(
+    quantity: str, residual: Expr, points: Sequence[ExactPoint], domain: ExactDomain | None
+) -> Witness | None:
     """The weight of the highest derivative of a delta, at a point of its plane at which no other delta stands."""
     deltas = sorted(residual.atoms(sympy.DiracDelta), key=lambda delta: (-sum(delta.args[1:]), str(delta)))
     for k, delta in enumerate(deltas):
@@ -92,7 +96,7 @@ def _delta_witness(quantity: str, residual: Expr, points: Sequence[Point], domai
     return None
 
 
-def check_nonzero(claim: str, matrix: Matrix, points: Sequence[Point]) -> Check:
+def check_nonzero(claim: str, matrix: Matrix, points: Sequence[ExactPoint]) -> Check:
     if all(map(is_zero, matrix)):
         return refuted_or_open(claim, Witness("it", sympy.S.Zero, {}), "")
     if any(first_nonzero(entry, points) for entry in matrix):
@@ -100,13 +104,13 @@ def check_nonzero(claim: str, matrix: Matrix, points: Sequence[Point]) -> Check:
     return Check(Step(claim, None, "it vanishes, or has no value, at the points tried"))
 
 
-def witness_against(quantity: str, residual: Expr, points: Sequence[Point]) -> Witness | None:
+def witness_against(quantity: str, residual: Expr, points: Sequence[ExactPoint]) -> Witness | None:
     if found := first_nonzero(residual, points):
         tidy = sympy.factor_terms(residual) if sympy.count_ops(residual) < _MOST_OPERATIONS_TO_TIDY else residual
         return replace(witness_at(quantity, *found, residual.free_symbols), residual=tidy)
     return None
 
 
-def witness_at(quantity: str, point: Point, value: Number, symbols: set[sympy.Symbol]) -> Witness:
+def witness_at(quantity: str, point: ExactPoint, value: Number, symbols: set[sympy.Symbol]) -> Witness:
     shown = [s for s in point if s in symbols] or point
     return Witness(quantity, as_sympy(value), {s.name: point[s] for s in shown})

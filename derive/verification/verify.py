@@ -13,7 +13,7 @@ from derive.deadline import OutOfTime, time_limit
 from derive.errors import Error
 from derive.operator import Operator
 from derive.precision import own_precision
-from derive.proof.regions.domain import Domain, as_text
+from derive.proof.regions.domain import ExactDomain, as_text
 from derive.proof.steps import Step
 from derive.syntax import parse, read_matrix
 from derive.syntax.printing import expression_text
@@ -23,7 +23,7 @@ from derive.verification.kernels import KernelChecks
 from derive.verification.remedies import choices
 from derive.verification.verdict import Check, Verdict
 
-type Kind = Literal["kernel", "activation"]
+type SubjectKind = Literal["kernel", "activation"]
 Checks = KernelChecks | ActivationChecks
 
 TIME_LIMIT = 10.0
@@ -54,9 +54,9 @@ def verify(
     if not 0 < seconds < float("inf"):
         raise Error(f"the time limit must be a positive number of seconds, not {seconds}")
     operator = parse(equation, coords=coords, unknowns=unknowns, params=params)
-    kind: Kind = "activation" if kernel is None else "kernel"
+    kind: SubjectKind = "activation" if kernel is None else "kernel"
     subject = _read(activation if kernel is None else kernel, kind, operator)
-    within = None if domain is None else Domain.read(domain, operator)
+    within = None if domain is None else ExactDomain.read(domain, operator)
     if within and not within.points:
         raise Error("no point was found inside the domain; check its shape, and that the holes do not cover it")
     verdict, checks = _judge(operator, kind, subject, within, seconds)
@@ -67,15 +67,15 @@ def verify(
     return verdict
 
 
-def _read(given: Any, kind: Kind, operator: Operator) -> Matrix:
+def _read(given: Any, kind: SubjectKind, operator: Operator) -> Matrix:
     second = [symbol.name for symbol in operator.primed]
     names = [*operator.coords, *second, *map(str, operator.parameters)]
     subject, size = read_matrix(given, names=names, params=operator.values), len(operator.unknowns)
     used = {symbol.name for symbol in subject.free_symbols}
     allowed = second if kind == "kernel" else []
-    if strangers := sorted(name for name in used if name.endswith("'") and name not in allowed):
+    if unanalysed := sorted(name for name in used if name.endswith("'") and name not in allowed):
         advice = f"the coordinates are {', '.join(operator.coords)}; name any others in coords"
-        raise Error(f"the {kind} has {strangers[0]}, but {advice if allowed else 'an activation has only one point'}")
+        raise Error(f"the {kind} has {unanalysed[0]}, but {advice if allowed else 'an activation has only one point'}")
     if isinstance(given, str):
         check_formula(subject, operator)
     if inside := sorted(used & set(operator.unknowns)):
@@ -89,7 +89,7 @@ def _read(given: Any, kind: Kind, operator: Operator) -> Matrix:
 
 
 def _judge(
-    operator: Operator, kind: Kind, subject: Matrix, domain: Domain | None, seconds: float
+    operator: Operator, kind: SubjectKind, subject: Matrix, domain: ExactDomain | None, seconds: float
 ) -> tuple[Verdict, Checks | None]:
     method, done = KernelChecks if kind == "kernel" else ActivationChecks, {}
     checks, mercer = None, None

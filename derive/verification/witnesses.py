@@ -13,7 +13,7 @@ from sympy import Matrix, Rational
 
 from derive.operator import Equation, Operator, Orders, stencil
 from derive.proof.regions.loci import unknown_functions
-from derive.proof.regions.numerics import Evaluator, NoValue, Number, Point, generic
+from derive.proof.regions.numerics import Evaluator, ExactPoint, NoValue, Number, generic
 from derive.proof.regions.sites import Sites
 from derive.verification.residuals import witness_at
 from derive.verification.verdict import Witness
@@ -25,7 +25,7 @@ _GRAMS = ((8, Rational(1, 4)), (20, Rational(1, 200)))
 """How many rows a Gram matrix has and how far its points spread, in the order they are tried."""
 
 
-class Probe:
+class TwoPointFunction:
     """A matrix function of two points, evaluated at and around sites on the diagonal."""
 
     def __init__(self, matrix: Matrix, sites: Sites) -> None:
@@ -40,7 +40,7 @@ class Probe:
             int(-2 * p.exp) + 1 for p in matrix.atoms(sympy.Pow) if p.base in poles and p.exp.is_Rational and p.exp < 0
         )
 
-    def everywhere(self, search: Callable[[Point], Witness | None], setting: Point) -> Witness | None:
+    def everywhere(self, search: Callable[[ExactPoint], Witness | None], setting: ExactPoint) -> Witness | None:
         """The first region's witness, if each region has one: a kernel is refuted only if it holds on none.
 
         In a domain, which a verdict must cover whole, one witness is enough.
@@ -61,7 +61,7 @@ class Probe:
                 return None
         return witnesses[0] if witnesses else None
 
-    def boogaart(self, operator: Operator, site: Point) -> Witness | None:
+    def boogaart(self, operator: Operator, site: ExactPoint) -> Witness | None:
         """A diagonal entry of O_x O_x' k whose limit on the diagonal, by divided differences, is not zero."""
         digits = self._digits(2 * operator.order)
         for row in operator.rows:
@@ -71,7 +71,7 @@ class Probe:
                     return self._witness("O_x O_x' k at x' = x", site, fine)
         return None
 
-    def roughness(self, order: int, site: Point) -> Witness | None:
+    def roughness(self, order: int, site: ExactPoint) -> Witness | None:
         """The first derivative, up to `order`, whose values on the two sides of the diagonal do not draw together."""
         for n in range(order + 1):
             with mpmath.workdps(self._digits(n)):
@@ -86,7 +86,7 @@ class Probe:
                     )
         return None
 
-    def asymmetry(self, site: Point) -> Witness | None:
+    def asymmetry(self, site: ExactPoint) -> Witness | None:
         here, there = self._sites.near(site, 2, Rational(1, 4), strictly=True)
         point, digits = self._sites.joined(here, there), self._evaluate.digits
         with mpmath.workdps(digits):
@@ -96,7 +96,7 @@ class Probe:
                 return None
         return witness_at("k(x, x') - conj k(x', x)", point, gap, self._symbols)
 
-    def negative_eigenvalue(self, site: Point) -> Witness | None:
+    def negative_eigenvalue(self, site: ExactPoint) -> Witness | None:
         for rows, spread in _GRAMS:
             points = self._sites.near(site, max(rows // self._size, 4), spread, strictly=True)
             digits = self._evaluate.digits + 4 * rows
@@ -108,7 +108,7 @@ class Probe:
                 return replace(witness, gram_points=tuple(tuple(p[x] for x in self._sites.pair.first) for p in points))
         return None
 
-    def _beside(self, site: Point, step: Rational, digits: int) -> list[Number]:
+    def _beside(self, site: ExactPoint, step: Rational, digits: int) -> list[Number]:
         return self._evaluate({**site, **{x: site[x] + step * d for x, d in self._direction.items()}}, digits)
 
     @property
@@ -119,15 +119,15 @@ class Probe:
         """Enough for differences of that order, after any poles on the diagonal have cancelled."""
         return self._evaluate.digits + 2 * self._step_digits * (order + self._pole_order + 1)
 
-    def _witness(self, quantity: str, site: Point, value: Number) -> Witness:
+    def _witness(self, quantity: str, site: ExactPoint, value: Number) -> Witness:
         return witness_at(quantity, site, value, self._symbols - set(self._direction))
 
-    def _difference(self, site: Point, order: int, step: Rational) -> mpmath.matrix:
+    def _difference(self, site: ExactPoint, order: int, step: Rational) -> mpmath.matrix:
         """The divided difference of every entry, away from the diagonal on one side."""
         values = (c * mpmath.matrix(self._beside(site, (k + 1) * step, mpmath.mp.dps)) for (k,), c in stencil((order,)))
         return sum(values, mpmath.zeros(self._size**2, 1)) * (mpmath.mpf(step.q) / step.p) ** order
 
-    def _variance(self, row: Equation, site: Point, step: Rational, digits: int) -> Number:
+    def _variance(self, row: Equation, site: ExactPoint, step: Rational, digits: int) -> Number:
         """Of one equation's residual, if the kernel were a covariance."""
         first, second = self._sites.pair.first, self._sites.pair.second
         coefficients = Evaluator(term.coefficient for term in row.terms)(site, digits)
@@ -145,7 +145,7 @@ class Probe:
     def _matrix(self, entries: Sequence[Number]) -> mpmath.matrix:
         return mpmath.matrix(list(sympy.utilities.iterables.reshape(list(entries), [self._size])))
 
-    def _gram(self, points: Sequence[Point], digits: int) -> mpmath.matrix:
+    def _gram(self, points: Sequence[ExactPoint], digits: int) -> mpmath.matrix:
         size = self._size
         gram = mpmath.zeros(len(points) * size)
         for i, here in enumerate(points):
@@ -160,7 +160,7 @@ class Probe:
         return (gram + gram.H) / 2
 
 
-def _tried(search: Callable[[Point], Witness | None], site: Point) -> Witness | None:
+def _tried(search: Callable[[ExactPoint], Witness | None], site: ExactPoint) -> Witness | None:
     with suppress(NoValue):
         return search(site)
     return None

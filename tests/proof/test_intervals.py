@@ -12,8 +12,8 @@ from sympy import I, Rational
 
 from derive.operator import symbol
 from derive.proof.regions.decomposition import one_point_in_each
-from derive.proof.regions.domain import Polygon
-from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.domain import ExactPolygon
+from derive.proof.regions.intervals import Encloser
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.numerics import Evaluator, NoValue
 
@@ -49,7 +49,7 @@ def test_an_enclosure_holds_every_value(seed):
         formula = random_formula(generator, 3)
         starts = {s: Fraction(generator.randint(-20, 20), 10) for s in (x, y)}
         width = Fraction(generator.choice([1, 10, 300]), 100)
-        enclosure = Bounds({s: (start, start + width) for s, start in starts.items()})(formula)
+        enclosure = Encloser({s: (start, start + width) for s, start in starts.items()})(formula)
         point = {s: Rational(start + width * Fraction(generator.randint(1, 96), 97)) for s, start in starts.items()}
         try:
             value = complex(Evaluator([formula])(point, 40)[0])
@@ -63,7 +63,7 @@ def test_an_enclosure_holds_every_value(seed):
 
 def test_a_cell_is_inside_or_outside_a_polygon_only_if_all_its_points_are():
     vertices = [(0, 0), (4, 0), (4, 4), (3, 4), (2, 1), (1, 4), (0, 2)]
-    polygon, path = Polygon(tuple(tuple(map(Fraction, v)) for v in vertices)), Path(vertices)
+    polygon, path = ExactPolygon(tuple(tuple(map(Fraction, v)) for v in vertices)), Path(vertices)
     generator, sides = np.random.default_rng(0), set()
     for _ in range(300):
         corner, size = generator.integers(-4, 20, 2), generator.integers(1, 5, 2)

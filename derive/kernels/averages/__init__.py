@@ -11,7 +11,7 @@ from derive.kernels.averages.sphere import named, sphere_average
 from derive.kernels.averages.terms import NoClosedForm
 from derive.kernels.averages.tidying import tidy
 from derive.kernels.averages.uniform import uniform_average
-from derive.kernels.distributions import Distribution, Sphere
+from derive.kernels.distributions import Distribution, UniformOnSphere
 from derive.priors import Normal, Uniform
 
 __all__ = ["NoClosedForm", "average"]
@@ -26,7 +26,7 @@ def average(expression: Expr, priors: Mapping[tuple[Symbol, ...], Distribution])
     uniform: list[Stage] = []
     spherical: list[Stage] = []
     for names, prior in priors.items():
-        if isinstance(prior, Sphere):
+        if isinstance(prior, UniformOnSphere):
             spherical.append(partial(sphere_average, weights=names, radius=prior.radius))
         elif isinstance(prior, Uniform) and (circle := as_circle(expression, names[0], prior)):
             expression = circle.expression

@@ -9,36 +9,36 @@ from derive.budget import paid_for
 from derive.errors import Error
 from derive.kernels.averages.terms import NoClosedForm
 
-type Powers = tuple[int, ...]
+type Degrees = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Gaussian:
+class JointNormal:
     mean: Matrix
     covariance: Matrix
-    _known: dict[tuple[Powers, tuple[int, ...]], Expr] = field(default_factory=dict)
+    _known: dict[tuple[Degrees, tuple[int, ...]], Expr] = field(default_factory=dict)
 
-    def tilted(self, slope: Matrix, curvature: Matrix) -> tuple[Expr, Gaussian]:
+    def tilted(self, slope: Matrix, curvature: Matrix) -> tuple[Expr, JointNormal]:
         """For t = exp(slope.u - u.curvature.u / 2) and a zero mean: E[t], and the law whose density has t in it."""
         if curvature.is_zero_matrix:
             mean = self.covariance * slope
-            return sympy.exp(slope.dot(mean) / 2), Gaussian(mean, self.covariance)
+            return sympy.exp(slope.dot(mean) / 2), JointNormal(mean, self.covariance)
         stiffening = sympy.eye(len(slope)) + self.covariance * curvature
         determinant = sympy.factor(stiffening.det(method="berkowitz"))
         covariance = (stiffening.adjugate() * self.covariance / determinant).applyfunc(sympy.factor)
         if determinant.is_nonpositive or any(variance.is_negative for variance in covariance.diagonal()):
             raise Error("the activation grows too fast in its weights to have an average; narrow their prior")
         mean = covariance * slope
-        return sympy.exp(slope.dot(mean) / 2) / sqrt(determinant), Gaussian(mean, covariance)
+        return sympy.exp(slope.dot(mean) / 2) / sqrt(determinant), JointNormal(mean, covariance)
 
-    def moment(self, powers: Powers, signs: tuple[int, ...] = ()) -> Expr:
+    def moment(self, powers: Degrees, signs: tuple[int, ...] = ()) -> Expr:
         """E[product of u_k^powers[k] * product of sign(u_j) for j in signs]."""
         if (powers, signs) not in self._known:
             moment = self._by_parts(powers, signs) if any(powers) else self._of_signs(signs)
             self._known[powers, signs] = paid_for(moment)
         return self._known[powers, signs]
 
-    def _by_parts(self, powers: Powers, signs: tuple[int, ...]) -> Expr:
+    def _by_parts(self, powers: Degrees, signs: tuple[int, ...]) -> Expr:
         """E[u_i f] = mean_i E[f] + sum of covariance_ij E[df/du_j], where the derivative of sign is twice a delta."""
         i = next(k for k, n in enumerate(powers) if n)
         rest = _lowered(powers, i)
@@ -69,11 +69,11 @@ class Gaussian:
         variance = self.covariance[j, j]
         return sympy.exp(-(self.mean[j] ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
 
-    def _given_zero(self, j: int) -> Gaussian:
+    def _given_zero(self, j: int) -> JointNormal:
         gain = self.covariance.col(j) / self.covariance[j, j]
         covariance = (self.covariance - gain * self.covariance.row(j)).applyfunc(sympy.factor)
-        return Gaussian(self.mean - gain * self.mean[j], covariance)
+        return JointNormal(self.mean - gain * self.mean[j], covariance)
 
 
-def _lowered(powers: Powers, index: int) -> Powers:
+def _lowered(powers: Degrees, index: int) -> Degrees:
     return tuple(n - (k == index) for k, n in enumerate(powers))

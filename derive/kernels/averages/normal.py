@@ -10,11 +10,11 @@ from itertools import combinations
 import sympy
 from sympy import Expr, Matrix, S, Symbol
 
-from derive.kernels.averages.gaussian import Gaussian
-from derive.kernels.averages.terms import NoClosedForm, Term, affine, coefficients, terms_of
+from derive.kernels.averages.gaussian import JointNormal
+from derive.kernels.averages.terms import IntegrandTerm, NoClosedForm, affine, coefficients, terms_of
 from derive.priors import Normal
 
-type Slopes = tuple[Expr, ...]
+type WeightSlopes = tuple[Expr, ...]
 
 
 def normal_average(expression: Expr, priors: Mapping[Symbol, Normal]) -> Expr:
@@ -23,7 +23,7 @@ def normal_average(expression: Expr, priors: Mapping[Symbol, Normal]) -> Expr:
 
 
 def standard_average(
-    term: Term, weights: Sequence[Symbol], scale: Callable[[int], Expr] = lambda degree: S.One
+    term: IntegrandTerm, weights: Sequence[Symbol], scale: Callable[[int], Expr] = lambda degree: S.One
 ) -> Expr:
     """The average of one term over independent standard normal weights, with each monomial times its `scale`."""
     forms = _Forms(weights)
@@ -32,19 +32,19 @@ def standard_average(
     if not forms.variables:
         return factor * sympy.exp(exponent)
     size, tilted = _tilted(exponent, forms)
-    law = Gaussian(tilted.mean + Matrix([offsets.get(u, 0) for u in forms.variables]), tilted.covariance)
+    law = JointNormal(tilted.mean + Matrix([offsets.get(u, 0) for u in forms.variables]), tilted.covariance)
     signs = tuple(map(forms.variables.index, offsets))
     monomials = coefficients(factor.xreplace({u: u - offset for u, offset in offsets.items()}), forms.variables)
     moments = sympy.Add(*(c * scale(sum(powers)) * law.moment(powers, signs) for powers, c in monomials.items()))
     return forms.concrete(size * (_by_function(moments) if signs else moments))
 
 
-def _tilted(exponent: Expr, forms: _Forms) -> tuple[Expr, Gaussian]:
+def _tilted(exponent: Expr, forms: _Forms) -> tuple[Expr, JointNormal]:
     """E[exp(exponent)], and the law of the forms once that factor is taken into their density."""
     variables = forms.variables
     constant = coefficients(exponent, variables, most=2).get((0,) * len(variables), S.Zero)
     gradient = Matrix([exponent.diff(u) for u in variables])
-    prior = Gaussian(sympy.zeros(len(variables), 1), forms.covariance())
+    prior = JointNormal(sympy.zeros(len(variables), 1), forms.covariance())
     size, law = prior.tilted(gradient.xreplace(dict.fromkeys(variables, S.Zero)), -gradient.jacobian(variables))
     return sympy.powsimp(size * sympy.exp(constant)), law
 
@@ -62,7 +62,7 @@ class _Forms:
     def __init__(self, weights: Sequence[Symbol]) -> None:
         self.weights = weights
         self.variables: list[Symbol] = []
-        self.slopes: list[Slopes] = []
+        self.slopes: list[WeightSlopes] = []
         self.noises: list[Expr] = []
         self.entries: dict[Symbol, Expr] = {}
         self.minors: dict[Expr, Expr] = {}
@@ -123,7 +123,7 @@ class _Forms:
             return False
         return (expression.is_Add or expression.is_Mul) and all(map(self._is_affine, expression.args))
 
-    def _named(self, constant: Expr, slopes: Slopes) -> Expr:
+    def _named(self, constant: Expr, slopes: WeightSlopes) -> Expr:
         used = [slope for slope in slopes if slope != 0]
         if not used:
             return constant
@@ -135,18 +135,18 @@ class _Forms:
                 return constant + scale * ratio * variable
         return constant + scale * self._new(unit, S.Zero)
 
-    def _new(self, slopes: Slopes, noise: Expr) -> Symbol:
+    def _new(self, slopes: WeightSlopes, noise: Expr) -> Symbol:
         self.variables.append(sympy.Dummy(real=True))
         self.slopes.append(slopes)
         self.noises.append(noise)
         return self.variables[-1]
 
 
-def _dot(first: Slopes, second: Slopes) -> Expr:
+def _dot(first: WeightSlopes, second: WeightSlopes) -> Expr:
     return sympy.Add(*(a * b for a, b in zip(first, second, strict=True)))
 
 
-def _wedge(first: Slopes, second: Slopes) -> Expr:
+def _wedge(first: WeightSlopes, second: WeightSlopes) -> Expr:
     """|a|^2 |b|^2 - (a.b)^2, by Lagrange's identity."""
     pairs = combinations(zip(first, second, strict=True), 2)
     return sympy.Add(*(sympy.factor(a * d - b * c) ** 2 for (a, b), (c, d) in pairs))

@@ -9,7 +9,7 @@ from sympy import Expr, Rational, S, Symbol, gamma, hyper, sqrt
 
 from derive.budget import spend
 from derive.kernels.averages.normal import standard_average
-from derive.kernels.averages.terms import NoClosedForm, Term, affine, coefficients, terms_of
+from derive.kernels.averages.terms import IntegrandTerm, NoClosedForm, affine, coefficients, terms_of
 from derive.kernels.averages.tidying import unsigned
 
 _SERIES_STEPS = 1500
@@ -21,7 +21,7 @@ def sphere_average(expression: Expr, weights: Sequence[Symbol], radius: Expr = S
     return sympy.Add(*(_term_average(term, weights) for term in terms_of(on_unit, weights)))
 
 
-def _term_average(term: Term, weights: Sequence[Symbol]) -> Expr:
+def _term_average(term: IntegrandTerm, weights: Sequence[Symbol]) -> Expr:
     if term.steps:
         return _homogeneous_average(term, weights)
     table = coefficients(term.exponent, weights, most=2)
@@ -36,7 +36,7 @@ def _term_average(term: Term, weights: Sequence[Symbol]) -> Expr:
     return wave_average(replace(term, exponent=sympy.Add(*linear, *squares[:1])), weights, len(weights))
 
 
-def wave_average(term: Term, weights: Sequence[Symbol], dimension: int) -> Expr:
+def wave_average(term: IntegrandTerm, weights: Sequence[Symbol], dimension: int) -> Expr:
     """The average of polynomial * exp(linear), where `weights` are some components of a unit vector."""
     constant, slopes = affine(term.exponent, weights)
     rates = [sympy.Dummy() for _ in weights]
@@ -49,7 +49,7 @@ def wave_average(term: Term, weights: Sequence[Symbol], dimension: int) -> Expr:
     return sympy.exp(constant) * total.replace(lambda f: isinstance(f, hyper) and f.argument == 0, lambda _: S.One)
 
 
-def _homogeneous_average(term: Term, weights: Sequence[Symbol]) -> Expr:
+def _homogeneous_average(term: IntegrandTerm, weights: Sequence[Symbol]) -> Expr:
     """A normal vector is a direction times an independent length, which comes out of a homogeneous function."""
     centred = all(isinstance(step, sympy.sign) and affine(step.args[0], weights)[0] == 0 for step in term.steps)
     if not centred or term.exponent.has_free(*weights):
@@ -58,7 +58,7 @@ def _homogeneous_average(term: Term, weights: Sequence[Symbol]) -> Expr:
     return standard_average(term, weights, lambda n: gamma(half) / (sqrt(2) ** n * gamma(half + S.Half * n)))
 
 
-def _ridge_average(term: Term, weights: Sequence[Symbol]) -> Expr:
+def _ridge_average(term: IntegrandTerm, weights: Sequence[Symbol]) -> Expr:
     """E[exp((c.n)^2)] = 1F1(1/2; d/2; c.c)."""
     origin = dict.fromkeys(weights, S.Zero)
     constant, curvature = term.exponent.xreplace(origin), sympy.hessian(term.exponent, weights) / 2

@@ -19,24 +19,24 @@ class NoClosedForm(Exception):
 
 
 @dataclass(frozen=True)
-class Term:
+class IntegrandTerm:
     """factor * exp(exponent) * product of steps. The factor is a polynomial in the weights; a step is sign or erf."""
 
     factor: Expr = S.One
     exponent: Expr = S.Zero
     steps: tuple[Expr, ...] = ()
 
-    def __mul__(self, other: Term) -> Term:
+    def __mul__(self, other: IntegrandTerm) -> IntegrandTerm:
         steps = (*self.steps, *other.steps)
         squared = {step for step in steps if isinstance(step, sympy.sign) and steps.count(step) == 2}
         kept = sympy.ordered(step for step in steps if step not in squared)
-        return Term(self.factor * other.factor, self.exponent + other.exponent, tuple(kept))
+        return IntegrandTerm(self.factor * other.factor, self.exponent + other.exponent, tuple(kept))
 
 
-def terms_of(expression: Expr, weights: Collection[Symbol]) -> list[Term]:
+def terms_of(expression: Expr, weights: Collection[Symbol]) -> list[IntegrandTerm]:
     times = partial(_product, weights=weights)
     if not expression.has_free(*weights) or expression.is_polynomial(*weights):
-        return [Term(expression)]
+        return [IntegrandTerm(expression)]
     if expression.is_Add:
         return _merged(term for part in expression.args for term in terms_of(part, weights))
     if expression.is_Mul:
@@ -44,23 +44,23 @@ def terms_of(expression: Expr, weights: Collection[Symbol]) -> list[Term]:
     if expression.is_Pow and expression.exp.is_Integer and expression.exp > 0:
         return reduce(times, [terms_of(expression.base, weights)] * int(expression.exp))
     if expression.is_Pow and expression.base.is_positive and not expression.base.has_free(*weights):
-        return [Term(exponent=expression.exp * sympy.log(expression.base))]
+        return [IntegrandTerm(exponent=expression.exp * sympy.log(expression.base))]
     return _function_terms(expression, weights)
 
 
-def _function_terms(call: Expr, weights: Collection[Symbol]) -> list[Term]:
+def _function_terms(call: Expr, weights: Collection[Symbol]) -> list[IntegrandTerm]:
     z, half = call.args[0], S.Half
     if call.func in EULER:
-        return [Term(share, sign * z) for share, sign in EULER[call.func]]
+        return [IntegrandTerm(share, sign * z) for share, sign in EULER[call.func]]
     match call:
         case sympy.erf():
-            return [Term(steps=(call,))]
+            return [IntegrandTerm(steps=(call,))]
         case sympy.erfc():
-            return [Term(), Term(-S.One, steps=(sympy.erf(z),))]
+            return [IntegrandTerm(), IntegrandTerm(-S.One, steps=(sympy.erf(z),))]
         case sympy.sign():
             return [_sign(z, weights)]
         case sympy.Heaviside():
-            return [Term(half), Term(half) * _sign(z, weights)]
+            return [IntegrandTerm(half), IntegrandTerm(half) * _sign(z, weights)]
         case sympy.Abs():
             return _product(terms_of(z, weights), [_sign(z, weights)], weights)
         case sympy.Max() | sympy.Min() if len(call.args) == 2:
@@ -71,31 +71,37 @@ def _function_terms(call: Expr, weights: Collection[Symbol]) -> list[Term]:
     raise NoClosedForm
 
 
-def _sign(argument: Expr, weights: Collection[Symbol]) -> Term:
+def _sign(argument: Expr, weights: Collection[Symbol]) -> IntegrandTerm:
     """Factors that hold no weight come out, so that equal steps are seen to be equal."""
     outside, inside = sympy.factor_terms(argument).as_independent(*weights, as_Add=False)
     slopes = [inside.diff(weight) for weight in weights]
     scale = next((slope for slope in slopes if slope.is_number and slope != 0), S.One)
-    return Term(sympy.sign(outside * scale), steps=(sympy.sign(inside / scale, evaluate=False),))
+    return IntegrandTerm(sympy.sign(outside * scale), steps=(sympy.sign(inside / scale, evaluate=False),))
 
 
-def _product(first: list[Term], second: list[Term], weights: Collection[Symbol]) -> list[Term]:
+def _product(
+    first: list[IntegrandTerm], second: list[IntegrandTerm], weights: Collection[Symbol]
+) -> list[IntegrandTerm]:
     if len(first) * len(second) > MOST_TERMS:
         raise NoClosedForm
     return _merged(term for a in first for b in second for term in _without_parallels(a * b, weights))
 
 
-def _without_parallels(term: Term, weights: Collection[Symbol]) -> list[Term]:
+def _without_parallels(term: IntegrandTerm, weights: Collection[Symbol]) -> list[IntegrandTerm]:
     """sign(u) sign(u + c) = 1 - sign(c) (sign(u + c) - sign(u)), which leaves one step where there were two."""
     for first, second in combinations((step for step in term.steps if isinstance(step, sympy.sign)), 2):
         gap = sympy.expand(second.args[0] - first.args[0])
         if not gap.has_free(*weights):
             rest = replace(term, steps=tuple(step for step in term.steps if step not in (first, second)))
-            return [rest, rest * Term(-sympy.sign(gap), steps=(second,)), rest * Term(sympy.sign(gap), steps=(first,))]
+            return [
+                rest,
+                rest * IntegrandTerm(-sympy.sign(gap), steps=(second,)),
+                rest * IntegrandTerm(sympy.sign(gap), steps=(first,)),
+            ]
     return [term]
 
 
-def _merged(terms: Iterable[Term]) -> list[Term]:
+def _merged(terms: Iterable[IntegrandTerm]) -> list[IntegrandTerm]:
     alike = defaultdict(list)
     for term in terms:
         alike[sympy.expand(term.exponent), term.steps].append(term)

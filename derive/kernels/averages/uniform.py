@@ -8,7 +8,7 @@ from sympy import Expr, S, Symbol, exp, pi, sign, sqrt
 
 from derive.budget import paid_for, remembered
 from derive.kernels.averages.sphere import wave_average
-from derive.kernels.averages.terms import NoClosedForm, Term, affine, coefficients, terms_of
+from derive.kernels.averages.terms import IntegrandTerm, NoClosedForm, affine, coefficients, terms_of
 from derive.priors import Uniform
 
 
@@ -18,7 +18,7 @@ def uniform_average(expression: Expr, weight: Symbol, prior: Uniform) -> Expr:
     return sympy.Add(*(_standard_average(term, weight) for term in terms_of(standard, [weight])))
 
 
-def _standard_average(term: Term, t: Symbol) -> Expr:
+def _standard_average(term: IntegrandTerm, t: Symbol) -> Expr:
     """The average over -1 < t < 1."""
     exponent = coefficients(term.exponent, [t], most=2)
     constant, slope, curvature = (exponent.get((n,), S.Zero) for n in range(3))
@@ -50,7 +50,7 @@ def _bell_moment(b: Expr, a: Expr, n: int) -> Expr:
     return paid_for((b * _bell_moment(b, a, n - 1) + lower - (exp(b - a) + (-1) ** n * exp(-b - a)) / 2) / (2 * a))
 
 
-def _with_sign(term: Term, t: Symbol) -> Expr:
+def _with_sign(term: IntegrandTerm, t: Symbol) -> Expr:
     (step, *others) = term.steps
     constant, (slope,) = affine(step.args[0], [t])
     # A slope that follows the coordinates would leave a formula that is 0/0 on the diagonal.

@@ -12,7 +12,7 @@ from derive.kernels.averages.terms import NoClosedForm, coefficients, terms_of
 from derive.operator import Field, Orders
 from derive.proof.kernels.laws import Law, gaussian
 
-type Waves = dict[Expr, dict[Orders, Expr]]
+type ExponentialTerms = dict[Expr, dict[Orders, Expr]]
 """For each exponent, the polynomial in the weights that multiplies its exponential."""
 
 
@@ -33,13 +33,13 @@ class Means:
         rows, columns = ([self._waves(entry) for entry in field] for field in (first, second))
         return Matrix([[self._entry(row, column) for column in columns] for row in rows])
 
-    def _waves(self, entry: Expr) -> Waves:
+    def _waves(self, entry: Expr) -> ExponentialTerms:
         terms = terms_of(entry, self.weights)
         if any(term.steps for term in terms):
             raise NoClosedForm
         return {term.exponent: coefficients(term.factor, self.weights) for term in terms if term.factor != 0}
 
-    def _entry(self, first: Waves, second: Waves) -> Expr:
+    def _entry(self, first: ExponentialTerms, second: ExponentialTerms) -> Expr:
         parts = defaultdict(list)
         for (a, left), (b, right) in product(first.items(), second.items()):
             for (m, p), (n, q) in product(left.items(), right.items()):

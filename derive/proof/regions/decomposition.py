@@ -10,9 +10,9 @@ import sympy
 from sympy import Expr, Poly, Rational, Symbol
 
 from derive.proof.regions.loci import Locus
-from derive.proof.regions.numerics import Point
+from derive.proof.regions.numerics import ExactPoint
 from derive.proof.regions.points import real_and_imaginary
-from derive.proof.regions.smoothness import Survey
+from derive.proof.regions.smoothness import SmoothnessProver
 
 _MOST_CELLS = 48
 _MOST_POLYNOMIALS = 12
@@ -26,11 +26,11 @@ class _TooHard(Exception):
     """A locus is not algebraic, or the decomposition is too large."""
 
 
-def one_point_in_each(loci: Iterable[Locus], start: Point, variables: Sequence[Symbol]) -> list[Point] | None:
+def one_point_in_each(loci: Iterable[Locus], start: ExactPoint, variables: Sequence[Symbol]) -> list[ExactPoint] | None:
     """Each point is `start`, with the variables of the loci changed. None if some region might be missed."""
     fixed = {s: value for s, value in start.items() if s not in variables}
     settled = (Locus(locus.kind, locus.where.xreplace(fixed)) for locus in loci)
-    obstacles = Survey(frozenset(variables)).findings(settled).obstacles
+    obstacles = SmoothnessProver(frozenset(variables)).findings(settled).obstacles
     try:
         walls = [wall for locus in obstacles for wall in _polynomials(locus.where, variables)]
         used = [x for x in variables if any(wall.has(x) for wall in walls)]

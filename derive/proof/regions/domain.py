@@ -17,7 +17,7 @@ from derive.operator import Operator
 from derive.syntax.names import by_name
 from derive.syntax.printing import expression_text
 
-type Cell = Mapping[Symbol, tuple[Any, Any]]
+type Ranges = Mapping[Symbol, tuple[Any, Any]]
 """The two ends along each symbol: fractions, or infinite floats."""
 type Corner = tuple[Fraction, ...]
 
@@ -33,7 +33,7 @@ _GRID = 1009
 
 
 @dataclass(frozen=True)
-class Ball:
+class ExactBall:
     centre: Corner
     radius: Fraction
 
@@ -46,7 +46,7 @@ class Ball:
 
 
 @dataclass(frozen=True)
-class Polygon:
+class ExactPolygon:
     vertices: tuple[Corner, ...]
 
     def side(self, spans: Sequence[tuple[Fraction, Fraction]]) -> int:
@@ -66,23 +66,23 @@ class Polygon:
 class Outline:
     """The domain lies inside this shape along `axes`, or outside it if it is a hole."""
 
-    shape: Ball | Polygon
+    shape: ExactBall | ExactPolygon
     axes: tuple[Symbol, ...]
     is_hole: bool = False
 
-    def side(self, cell: Cell) -> int:
+    def side(self, cell: Ranges) -> int:
         return self.shape.side([cell[x] for x in self.axes]) * (-1 if self.is_hole else 1)
 
 
 @dataclass(frozen=True)
-class Domain:
-    """A symbol that has no span is free, so `Domain()` is all of space."""
+class ExactDomain:
+    """A symbol that has no span is free, so `ExactDomain()` is all of space."""
 
-    spans: Cell = field(default_factory=dict)
+    spans: Ranges = field(default_factory=dict)
     outlines: tuple[Outline, ...] = ()
 
     @classmethod
-    def read(cls, table: Mapping[str, Any], operator: Operator) -> Domain:
+    def read(cls, table: Mapping[str, Any], operator: Operator) -> ExactDomain:
         ends = exact_box(table, operator.coords, operator.values)
         spans = {
             x: (_fraction(low, -1), _fraction(high, 1)) for x, (low, high) in zip(operator.variables, ends, strict=True)
@@ -99,22 +99,22 @@ class Domain:
         return tuple((float(low), float(high)) for low, high in self.spans.values())
 
     @property
-    def interior(self) -> Domain:
+    def interior(self) -> ExactDomain:
         """Without the faces of its box."""
         return replace(self, spans={x: _within_ends(*span) for x, span in self.spans.items()})
 
-    def squared(self, twins: Mapping[Symbol, Symbol]) -> Domain:
+    def squared(self, twins: Mapping[Symbol, Symbol]) -> ExactDomain:
         """The pairs of its points, the second in the symbols `twins`."""
         outlines = (replace(outline, axes=tuple(twins[x] for x in outline.axes)) for outline in self.outlines)
         spans = {twins[x]: span for x, span in self.spans.items()}
         return replace(self, spans={**self.spans, **spans}, outlines=(*self.outlines, *outlines))
 
-    def radial(self, expression: Expr) -> tuple[Expr, Domain] | None:
+    def radial(self, expression: Expr) -> tuple[Expr, ExactDomain] | None:
         """If it is linear in the squared distance from a ball's centre: in that one symbol, and its range.
 
         No cells could follow a sphere closely enough to show that 1 - x^2 - y^2 is positive inside the unit disc.
         """
-        balls = [(o, o.shape) for o in self.outlines if isinstance(o.shape, Ball)]
+        balls = [(o, o.shape) for o in self.outlines if isinstance(o.shape, ExactBall)]
         for outline, ball in balls:
             if expression.free_symbols & set(self.spans) != set(outline.axes):
                 continue
@@ -136,7 +136,7 @@ class Domain:
             )
             low = max((size for is_hole, size in around if is_hole), default=Fraction(0))
             high = min([reach, *(size for is_hole, size in around if not is_hole)])
-            return level + slope * _SQUARE, Domain({_SQUARE: (low, max(low, high))})
+            return level + slope * _SQUARE, ExactDomain({_SQUARE: (low, max(low, high))})
         return None
 
     def holds(self, point: Mapping[Symbol, sympy.Rational]) -> bool:
@@ -166,7 +166,7 @@ class Domain:
                 yield point
 
 
-def cell_at(point: Mapping[Symbol, sympy.Rational]) -> Cell:
+def cell_at(point: Mapping[Symbol, sympy.Rational]) -> Ranges:
     """The cell that is this one point."""
     return {x: (_fraction(value),) * 2 for x, value in point.items()}
 
@@ -203,7 +203,7 @@ def _outlines(table: Mapping[str, Any], operator: Operator) -> Iterator[Outline]
         yield Outline(shape, spanned, is_hole=True)
 
 
-def _shape(table: Mapping[str, Any], params: Mapping[str, Any]) -> tuple[Ball | Polygon, int]:
+def _shape(table: Mapping[str, Any], params: Mapping[str, Any]) -> tuple[ExactBall | ExactPolygon, int]:
     """With the number of its coordinates."""
 
     def corner(values: Sequence[Any]) -> Corner:
@@ -211,12 +211,12 @@ def _shape(table: Mapping[str, Any], params: Mapping[str, Any]) -> tuple[Ball | 
 
     if "polygon" in table:
         vertices = tuple(corner((x, y)) for x, y in table["polygon"])
-        return Polygon(vertices), len(vertices[2])
+        return ExactPolygon(vertices), len(vertices[2])
     ball = table["ball"]
     centre, (radius,) = corner(ball["center" if "center" in ball else "centre"]), corner([ball["radius"]])
     if radius <= 0:
         raise Error(f"a ball's radius must be positive, not {ball['radius']}")
-    return Ball(centre, radius), len(centre)
+    return ExactBall(centre, radius), len(centre)
 
 
 def as_text(entry: Any, params: Mapping[str, Any]) -> Any:

@@ -8,12 +8,12 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.intervals import Encloser
 
 _MOST_SHAPES = 3
 
 
-def extremes(expression: Expr, variables: Set[Symbol], bounds: Bounds) -> list[Expr]:
+def extremes(expression: Expr, variables: Set[Symbol], bounds: Encloser) -> list[Expr]:
     """Of a + Σ b g(x), with parameters in a and b: its values where each g is least or greatest.
 
     Empty for any other form, and if two of the g share a variable.
@@ -27,7 +27,7 @@ def extremes(expression: Expr, variables: Set[Symbol], bounds: Bounds) -> list[E
     return [terms.get(sympy.S.One, 0) + sympy.Add(*ends) for ends in product(*ranges)]
 
 
-def clear_if(expression: Expr, variables: Set[Symbol], bounds: Bounds, strictly: bool) -> list[Boolean]:
+def clear_if(expression: Expr, variables: Set[Symbol], bounds: Encloser, strictly: bool) -> list[Boolean]:
     """The conditions, or none if they are not known. Unless `strictly`, a zero may lie at an end."""
     if values := extremes(expression, variables, bounds):
         first = next((value for value in values if value.is_number and value != 0), values[0] or values[-1])
@@ -38,7 +38,7 @@ def clear_if(expression: Expr, variables: Set[Symbol], bounds: Bounds, strictly:
     return [] if sympy.false in needed else [need for need in needed if need is not sympy.true]
 
 
-def _of_quadratic(expression: Expr, variables: Set[Symbol], bounds: Bounds) -> list[Boolean]:
+def _of_quadratic(expression: Expr, variables: Set[Symbol], bounds: Encloser) -> list[Boolean]:
     """It has one sign at both ends, and has no real root, or is monotonic, or bends away from zero."""
     polynomial = expression.as_poly(*variables) if len(variables) == 1 else None
     if polynomial is None or polynomial.degree() != 2 or not (ends := _ends(polynomial.gen, bounds)):
@@ -49,7 +49,7 @@ def _of_quadratic(expression: Expr, variables: Set[Symbol], bounds: Bounds) -> l
     return [_tidy(low * high) > 0, sympy.Or(*ways)]
 
 
-def _ends(shape: Expr, bounds: Bounds) -> list[Expr]:
+def _ends(shape: Expr, bounds: Encloser) -> list[Expr]:
     """As the decimals that they print as, which is exact but for the rounding of the domain's own ends."""
     span = bounds(shape).real.span
     return [sympy.Rational(repr(end)) for end in span] if all(map(math.isfinite, span)) else []

@@ -15,7 +15,7 @@ from derive.proof.regions.loci import cuts_of
 
 type End = Fraction | float
 """A float is an infinite end."""
-type Span = tuple[End, End]
+type Ends = tuple[End, End]
 
 _BITS = 320
 """Passed to every operation, so that mpmath's shared precision plays no part."""
@@ -140,13 +140,13 @@ ANYTHING = Enclosure(REALS, REALS)
 _I = Enclosure(ZERO, ONE)
 
 
-class Bounds:
+class Encloser:
     """Encloses expressions whose symbols lie in `spans`, or else wherever their assumptions let them.
 
     The expressions in `nonnegative` are known to be so.
     """
 
-    def __init__(self, spans: Mapping[Any, Span], nonnegative: frozenset[Expr] = frozenset()) -> None:
+    def __init__(self, spans: Mapping[Any, Ends], nonnegative: frozenset[Expr] = frozenset()) -> None:
         self._spans, self._nonnegative = spans, nonnegative
         self._known: dict[Expr, Enclosure] = {}
 

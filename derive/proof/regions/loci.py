@@ -94,7 +94,7 @@ def singularities(formulas: Iterable[Expr], variables: Set[sympy.Symbol]) -> tup
     The formulas need not be in `basic_form`, which is slow to make of a long one.
     """
     found: dict[tuple[Locus, Expr | None], Locus] = {}
-    strangers: list[Expr] = []
+    unanalysed: list[Expr] = []
     seen: set[Expr] = set()
 
     def varies(part: Expr) -> bool:
@@ -116,17 +116,17 @@ def singularities(formulas: Iterable[Expr], variables: Set[sympy.Symbol]) -> tup
             own = (*_own_loci(node), *_loci_on_cut(node))
             found.update({(locus, locus.power): locus for locus in own if varies(locus.where)})
         elif isinstance(node, Expr):
-            strangers.append(node)
+            unanalysed.append(node)
 
     for formula in formulas:
         visit(formula)
-    return list(found.values()), strangers
+    return list(found.values()), unanalysed
 
 
 def unknown_functions(expression: Expr, variables: set[sympy.Symbol]) -> list[Expr]:
     """Parts that depend on `variables` and whose smoothness is not known."""
-    strangers = (node for node in _nodes(expression) if cuts_of(node) is None)
-    return [n for n in strangers if not isinstance(n, (*KINKS, sympy.conjugate)) and n.free_symbols & variables]
+    unanalysed = (node for node in _nodes(expression) if cuts_of(node) is None)
+    return [n for n in unanalysed if not isinstance(n, (*KINKS, sympy.conjugate)) and n.free_symbols & variables]
 
 
 def basic_form(expression: Expr) -> Expr:

@@ -12,7 +12,7 @@ from sympy import Expr, Rational, Symbol
 
 from derive.proof.regions.loci import KNOWN
 
-type Point = Mapping[Symbol, Rational]
+type ExactPoint = Mapping[Symbol, Rational]
 Number = Any
 """An mpmath real or complex number."""
 
@@ -42,7 +42,7 @@ class Evaluator:
         self.longest = min(bits, 3000) // 3
         self.digits = 60 + 3 * self.longest
 
-    def __call__(self, point: Point, digits: int) -> list[Number]:
+    def __call__(self, point: ExactPoint, digits: int) -> list[Number]:
         try:
             with mpmath.workdps(digits):
                 known = {s: mpmath.mpf(value.p) / value.q for s, value in point.items()}
@@ -53,7 +53,7 @@ class Evaluator:
             raise NoValue
         return values
 
-    def settled(self, point: Point, digits: int = 0) -> list[Number]:
+    def settled(self, point: ExactPoint, digits: int = 0) -> list[Number]:
         """The values on which two precisions agree, and zero in place of rounding noise."""
         digits = max(digits, self.digits)
         pairs = zip(self(point, digits), self(point, 2 * digits), strict=True)
@@ -90,7 +90,7 @@ def _in_mpmath(node: Expr) -> Callable[..., Number] | None:
     return _ARITHMETIC.get(node.func)
 
 
-def first_nonzero(expression: Expr, points: Iterable[Point]) -> tuple[Point, Number] | None:
+def first_nonzero(expression: Expr, points: Iterable[ExactPoint]) -> tuple[ExactPoint, Number] | None:
     evaluator = Evaluator([expression])
     for point in points:
         with suppress(NoValue):
@@ -99,7 +99,7 @@ def first_nonzero(expression: Expr, points: Iterable[Point]) -> tuple[Point, Num
     return None
 
 
-def sign_at(expression: Expr, point: Point) -> int:
+def sign_at(expression: Expr, point: ExactPoint) -> int:
     """1 or -1, and 0 for a value that is zero, complex or undefined."""
     exact = expression.xreplace(point)
     if exact.is_Rational:

@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from derive.budget import remembered
 from derive.factoring import factored
 from derive.proof.regions.loci import Locus
-from derive.proof.regions.numerics import Point, sign_at
+from derive.proof.regions.numerics import ExactPoint, sign_at
 from derive.proof.regions.points import Pair, conjugate, is_real, real_and_imaginary
 from derive.proof.zero import is_zero
 
@@ -22,7 +22,7 @@ class NoCertificate(Exception):
 class Region:
     """`conditions` bound the region. `needs` are what free weights must satisfy, which no proof may assume."""
 
-    def __init__(self, pair: Pair, sample: Point, physical: Iterable[Symbol] = ()) -> None:
+    def __init__(self, pair: Pair, sample: ExactPoint, physical: Iterable[Symbol] = ()) -> None:
         self.pair, self.sample, self._physical = pair, sample, set(physical)
         self.conditions: list[Boolean] = []
         self.needs: list[Expr] = []

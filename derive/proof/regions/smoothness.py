@@ -10,9 +10,9 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from derive.functions import in_limit_form
-from derive.proof.regions.domain import ROUNDING, Domain, cell_at
+from derive.proof.regions.domain import ROUNDING, ExactDomain, cell_at
 from derive.proof.regions.extremes import clear_if
-from derive.proof.regions.intervals import Bounds
+from derive.proof.regions.intervals import Encloser
 from derive.proof.regions.loci import Locus, singularities
 from derive.proof.regions.region import factors
 from derive.proof.regions.subdivision import MOST_CELLS, Subdivision, is_nonzero, is_off_cut
@@ -31,27 +31,27 @@ class Findings:
     """The formulas are smooth on the domain, if it avoids `obstacles` and the parameters satisfy `conditions`."""
 
     obstacles: tuple[Locus, ...] = ()
-    strangers: tuple[Expr, ...] = ()
+    unanalysed: tuple[Expr, ...] = ()
     """Functions whose singularities are not known."""
     edges: tuple[Locus, ...] = ()
     """Those that may touch the domain's edge, where the formulas stay finite."""
     conditions: tuple[Boolean, ...] = ()
 
     def __bool__(self) -> bool:
-        return not (self.obstacles or self.strangers)
+        return not (self.obstacles or self.unanalysed)
 
     @property
     def fault(self) -> str:
         """The first thing in the way."""
-        if self.strangers:
-            return f"nothing is known of where {self.strangers[0].func} is smooth"
+        if self.unanalysed:
+            return f"nothing is known of where {self.unanalysed[0].func} is smooth"
         locus = self.obstacles[0]
         kind = {"cut": "branch point or cut", "kink": "kink" if locus.power else "jump"}.get(locus.kind, "pole")
         return f"it may have a {kind} in the domain, where {expression_text(locus.where)} = 0"
 
 
 @dataclass(frozen=True)
-class Survey:
+class SmoothnessProver:
     """Of formulas in `variables`, for all values of their other symbols that satisfy the `facts`.
 
     Only `parameters` may be given further conditions. A factor without any variable is taken to be finite and not
@@ -59,7 +59,7 @@ class Survey:
     """
 
     variables: frozenset[Symbol]
-    domain: Domain = field(default_factory=Domain)
+    domain: ExactDomain = field(default_factory=ExactDomain)
     parameters: frozenset[Symbol] = frozenset()
     facts: tuple[Boolean, ...] = ()
 
@@ -83,7 +83,7 @@ class Survey:
         """The sign that it is proved to have inside the domain, or 0."""
         if not self.bounds(expression).is_real:
             return 0
-        if not (sign := Bounds(cell_at(self.domain.point), self._nonnegative)(expression).sign):
+        if not (sign := Encloser(cell_at(self.domain.point), self._nonnegative)(expression).sign):
             return 0
         if (radial := self.radial(expression)) and radial[1].sign(radial[0]) == sign:
             return sign
@@ -117,8 +117,8 @@ class Survey:
         return bool(self.is_positive(e) or self.is_positive(-e) if e.is_Add else e.is_Symbol and e.is_nonzero)
 
     @cached_property
-    def bounds(self) -> Bounds:
-        return Bounds(self.domain.spans, self._nonnegative)
+    def bounds(self) -> Encloser:
+        return Encloser(self.domain.spans, self._nonnegative)
 
     @cached_property
     def _nonnegative(self) -> frozenset[Expr]:
@@ -141,7 +141,7 @@ class Survey:
         is_whole = isinstance(node, _EVEN_OR_ODD) and all(order.is_nonnegative for order in node.args[:-1])
         return is_whole and self._varies(node)
 
-    def findings(self, found: Iterable[Locus], strangers: Sequence[Expr] = ()) -> Findings:
+    def findings(self, found: Iterable[Locus], unanalysed: Sequence[Expr] = ()) -> Findings:
         obstacles, edges = [], []
         conditions: list[Boolean] = []
         for locus in (part for whole in found for part in self._parts(whole)):
@@ -164,9 +164,9 @@ class Survey:
             else:
                 obstacles.append(locus)
         unique = tuple(dict.fromkeys(conditions))
-        return Findings(tuple(obstacles), tuple(strangers), tuple(edges), unique)
+        return Findings(tuple(obstacles), tuple(unanalysed), tuple(edges), unique)
 
-    def radial(self, expression: Expr) -> tuple[Expr, Survey] | None:
+    def radial(self, expression: Expr) -> tuple[Expr, SmoothnessProver] | None:
         """A simpler question about a set that holds the domain, if the expression has a ball's symmetry."""
         if not (found := self.domain.radial(expression)):
             return None
@@ -176,9 +176,9 @@ class Survey:
         """None unless they clear it. The centre is no edge, so a zero there is never excused."""
         if not (radial := self.radial(locus.where)):
             return None
-        where, survey = radial
-        is_off_centre = self.is_nonzero(where.xreplace(dict.fromkeys(survey.variables, sympy.S.Zero)))
-        return survey.findings([replace(locus, where=where, power=locus.power if is_off_centre else None)]) or None
+        where, prover = radial
+        is_off_centre = self.is_nonzero(where.xreplace(dict.fromkeys(prover.variables, sympy.S.Zero)))
+        return prover.findings([replace(locus, where=where, power=locus.power if is_off_centre else None)]) or None
 
     def _parts(self, locus: Locus, split: bool = True) -> Iterator[Locus]:
         """Simpler loci that cover it. What keeps to one ray from the origin crosses no cut, so only its zeros count."""
@@ -238,12 +238,12 @@ class Survey:
         division = Subdivision(where, self.domain, self._nonnegative)
         return division.decide(test, edge=edge, cells=cells, finest=_FINEST[edge]).holds
 
-    def _fails_at_the_corners(self, where: Expr, domain: Domain) -> bool:
+    def _fails_at_the_corners(self, where: Expr, domain: ExactDomain) -> bool:
         """Whether it may vanish at one, or changes sign between two. That spares the search in the common cases."""
         if domain.outlines or len(spans := {x: domain.spans[x] for x in where.free_symbols}) > _MOST_CORNER_AXES:
             return False
         corners = ({x: (end, end) for x, end in zip(spans, ends, strict=True)} for ends in product(*spans.values()))
-        values = [Bounds(corner)(where) for corner in corners]
+        values = [Encloser(corner)(where) for corner in corners]
         is_crossed = self.bounds(where).is_real and {value.sign for value in values} >= {1, -1}
         return is_crossed or not all(value.is_nonzero for value in values)
 

@@ -13,7 +13,7 @@ from derive.interning import interned
 from derive.priors import Position
 from derive.proof.regions.loci import Locus
 from derive.proof.regions.region import factors
-from derive.proof.regions.smoothness import Survey
+from derive.proof.regions.smoothness import SmoothnessProver
 from derive.syntax.printing import expression_text
 
 
@@ -45,15 +45,15 @@ class Offsets:
                 return f"for {expression_text(meaning)} > 0, so sources lie before the domain"
         return "away from the source, which lies outside the domain"
 
-    def distances(self, loci: Iterable[Locus], survey: Survey) -> Iterator[tuple[Expr, list[Boolean]]]:
+    def distances(self, loci: Iterable[Locus], prover: SmoothnessProver) -> Iterator[tuple[Expr, list[Boolean]]]:
         """The sums in the loci that are positive definite forms in the offsets, each with the conditions for that."""
         offsets = tuple(self.meanings)
         sums = (
             {part for locus in loci for part in locus.where.atoms(sympy.Add) if part.has(*offsets)} if offsets else ()
         )
         for form in sympy.ordered(sums):
-            is_candidate = form.free_symbols >= set(offsets) and form.free_symbols - set(offsets) <= survey.parameters
-            if is_candidate and (conditions := _definite_if(form, offsets, survey)) is not None:
+            is_candidate = form.free_symbols >= set(offsets) and form.free_symbols - set(offsets) <= prover.parameters
+            if is_candidate and (conditions := _definite_if(form, offsets, prover)) is not None:
                 yield form, conditions
 
 
@@ -63,21 +63,21 @@ def _offset(index: int, is_age: bool) -> Symbol:
     return sympy.Dummy(f"d{index}", positive=True) if is_age else sympy.Dummy(f"d{index}", real=True)
 
 
-def _definite_if(form: Expr, offsets: tuple[Symbol, ...], survey: Survey) -> list[Boolean] | None:
+def _definite_if(form: Expr, offsets: tuple[Symbol, ...], prover: SmoothnessProver) -> list[Boolean] | None:
     """A sum of real squares needs only a determinant other than zero; any other form, Sylvester's criterion."""
-    if not (value := survey.bounds(form)).is_real or (minors := _minors(form, offsets)) is None:
+    if not (value := prover.bounds(form)).is_real or (minors := _minors(form, offsets)) is None:
         return None
     if value.is_nonnegative:
         known = {
             part
-            for fact in survey.facts
+            for fact in prover.facts
             if isinstance(fact, sympy.Gt | sympy.Ne)
             for part, _ in factors(fact.lhs - fact.rhs)
         }
         open_factors = (f for f, power in factors(minors[-1]) if power > 0 and f not in known and -f not in known)
-        needed = [sympy.Ne(factor, 0) for factor in open_factors if not survey.is_nonzero(factor)]
+        needed = [sympy.Ne(factor, 0) for factor in open_factors if not prover.is_nonzero(factor)]
     else:
-        needed = [sympy.Gt(minor, 0) for minor in minors if not survey.is_positive(minor)]
+        needed = [sympy.Gt(minor, 0) for minor in minors if not prover.is_positive(minor)]
     return None if sympy.false in needed else [need for need in needed if need is not sympy.true]
 
 

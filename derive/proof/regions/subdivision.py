@@ -9,10 +9,10 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
-from derive.proof.regions.domain import ROUNDING, Cell, Domain, Outline
-from derive.proof.regions.intervals import Bounds, Enclosure, Interval
+from derive.proof.regions.domain import ROUNDING, ExactDomain, Outline, Ranges
+from derive.proof.regions.intervals import Encloser, Enclosure, Interval
 from derive.proof.regions.loci import loci, unknown_functions
-from derive.proof.regions.numerics import Point
+from derive.proof.regions.numerics import ExactPoint
 
 type Test = Callable[[Enclosure], bool]
 
@@ -41,7 +41,7 @@ class Outcome:
     """Whether a test holds throughout. If not, `suspect` may be a point next to which it fails."""
 
     holds: bool
-    suspect: Point | None = None
+    suspect: ExactPoint | None = None
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,13 @@ class Subdivision:
     """Of a domain, and of the whole range of any other real symbol. Those in `nonnegative` are known to be so."""
 
     expression: Expr
-    domain: Domain
+    domain: ExactDomain
     nonnegative: frozenset[Expr] = frozenset()
 
     def decide(self, test: Test, *, edge: bool = True, cells: int = MOST_CELLS, finest: Fraction = FINEST) -> Outcome:
         """Split the cells on which `test` fails, the worst first. Without `edge`, it may fail on the domain's edge."""
         start = {x: _range(x) for x in self._axes} | dict((self.domain if edge else self.domain.interior).spans)
-        pending: list[Cell] = [start]
+        pending: list[Ranges] = [start]
         for _ in range(cells):
             if not pending:
                 return Outcome(True)
@@ -95,21 +95,21 @@ class Subdivision:
             return {}
         return {x: self.expression.diff(x) for x in self._axes}
 
-    def _passes(self, cell: Cell, test: Test) -> bool:
+    def _passes(self, cell: Ranges, test: Test) -> bool:
         """The mean value form follows, since terms that cancel make the plain bound far too wide."""
-        bounds = Bounds(cell, self.nonnegative)
+        bounds = Encloser(cell, self.nonnegative)
         if test(bounds(self.expression)):
             return True
         if not self._gradient or any(isinstance(end, float) for x in self._axes for end in cell[x]):
             return False
         centre = _centre(cell)
-        value = Bounds(centre)(self.expression)
-        slopes = Bounds(cell) if self.nonnegative else bounds
+        value = Encloser(centre)(self.expression)
+        slopes = Encloser(cell) if self.nonnegative else bounds
         for x, slope in self._gradient.items():
             value += slopes(slope) * Enclosure(Interval.of(*(end - centre[x][0] for end in cell[x])))
         return test(value)
 
-    def _share(self, x: Symbol, cell: Cell) -> Fraction:
+    def _share(self, x: Symbol, cell: Ranges) -> Fraction:
         """An endless span counts as shorter the farther out it starts, so that the others get their turn."""
         low, high = cell[x]
         if isinstance(low, float) or isinstance(high, float):
@@ -117,15 +117,15 @@ class Subdivision:
         first, last = self.domain.spans.get(x, (0, 1 + max(abs(low), abs(high))))
         return (high - low) / (last - first or 1)
 
-    def _distance(self, cell: Cell, test: Test) -> tuple[bool, int, bool, float]:
+    def _distance(self, cell: Ranges, test: Test) -> tuple[bool, int, bool, float]:
         """Orders the search alone. First come cells that are bounded, clear of the edge, and nearest to failing."""
-        value = Bounds(_centre(cell))(self.expression)
+        value = Encloser(_centre(cell))(self.expression)
         is_endless = any(isinstance(end, float) for span in cell.values() for end in span)
         edges = sum(self._is_at_a_face(x, cell) for x in self._axes if x in self.domain.spans)
         edges += sum(not outline.side(cell) for outline in self._outlines)
         return is_endless, edges, test(value), value.norm.span[0]
 
-    def _is_at_a_face(self, x: Symbol, cell: Cell) -> bool:
+    def _is_at_a_face(self, x: Symbol, cell: Ranges) -> bool:
         (low, high), (first, last) = cell[x], self.domain.spans[x]
         return bool(min(low - first, last - high) < (high - low) / 2)
 
@@ -140,11 +140,11 @@ def _middle(low: Fraction | float, high: Fraction | float) -> Fraction:
     return low + 1 + abs(low) if isinstance(high, float) else low + _SPLIT * (high - low)
 
 
-def _centre(cell: Cell) -> Cell:
+def _centre(cell: Ranges) -> Ranges:
     return {x: (_middle(*span),) * 2 for x, span in cell.items()}
 
 
-def _halves(cell: Cell, x: Symbol) -> Iterator[Cell]:
+def _halves(cell: Ranges, x: Symbol) -> Iterator[Ranges]:
     (low, high), middle = cell[x], _middle(*cell[x])
     yield {**cell, x: (low, middle)}
     yield {**cell, x: (middle, high)}

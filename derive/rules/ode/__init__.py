@@ -5,6 +5,6 @@
 """
 
 from derive.rules.ode.rule import closed_form_ode
-from derive.rules.ode.solver import Solutions, solve_ode
+from derive.rules.ode.solver import OdeSolutions, solve_ode
 
-__all__ = ["Solutions", "closed_form_ode", "solve_ode"]
+__all__ = ["OdeSolutions", "closed_form_ode", "solve_ode"]

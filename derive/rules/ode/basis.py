@@ -12,7 +12,7 @@ from derive.rules.ode.branches import plain
 
 
 @dataclass(frozen=True)
-class Basis:
+class OdeBasis:
     solutions: tuple[Expr, ...]
     """As many as the order, or fewer, which can serve only an interval that holds a singular point."""
     method: str
@@ -22,13 +22,13 @@ class Basis:
     def is_possible(self) -> bool:
         return sympy.false not in self.conditions
 
-    def mapped(self, change: Callable[[Expr], Expr]) -> Basis:
+    def mapped(self, change: Callable[[Expr], Expr]) -> OdeBasis:
         return replace(self, solutions=tuple(map(change, self.solutions)))
 
-    def times(self, gauge: Expr) -> Basis:
+    def times(self, gauge: Expr) -> OdeBasis:
         return self.mapped(lambda solution: gauge * solution)
 
-    def provided(self, conditions: Iterable[Boolean]) -> Basis:
+    def provided(self, conditions: Iterable[Boolean]) -> OdeBasis:
         merged = dict.fromkeys((*self.conditions, *conditions))
         return replace(self, conditions=tuple(condition for condition in merged if condition != sympy.true))
 

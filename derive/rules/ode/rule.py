@@ -7,7 +7,7 @@ from derive.budget import OverBudget, budget
 from derive.family import Family
 from derive.functions import power
 from derive.proof.families import prove
-from derive.rules.ode.solver import Solutions, solve_ode
+from derive.rules.ode.solver import OdeSolutions, solve_ode
 from derive.rules.proposal import Completeness, Declined, OtherKind, Proposal, Request
 
 _PROOF_STEPS = 4_000_000
@@ -55,7 +55,7 @@ def _check_proof_is_quick(request: Request, family: Family) -> None:
         raise Declined("its closed form takes too much work to prove") from None
 
 
-def _completeness(solutions: Solutions) -> Completeness:
+def _completeness(solutions: OdeSolutions) -> Completeness:
     independence = "whose Wronskian is not zero" + (" under the conditions" if solutions.conditions else "")
     evidence = f"an equation of order {solutions.order} has that many solutions, {independence}"
     if left_out := solutions.order - len(solutions.functions):

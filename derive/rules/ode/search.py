@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, S
 
 from derive.proof.regions.loci import real_loci
-from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.basis import OdeBasis, nonzero
 from derive.rules.ode.branches import Site
 from derive.rules.ode.constructions import rational_bases
 from derive.rules.ode.variables.factor import integrating_factor
@@ -15,11 +15,11 @@ from derive.rules.ode.variables.substitution import RationalForm, rational_forms
 from derive.rules.proposal import Declined
 
 
-def bases(coefficients: Sequence[Expr], site: Site, fewest: int) -> Iterator[Basis]:
+def bases(coefficients: Sequence[Expr], site: Site, fewest: int) -> Iterator[OdeBasis]:
     """Those with at least `fewest` solutions, the most elementary first. Declines, rather than end without one."""
     if len(coefficients) == 2:
         solution = integrating_factor(-coefficients[0] / coefficients[1], site)
-        yield Basis((site.raised(solution, S.One),), "one integration").provided(_defined([solution], site))
+        yield OdeBasis((site.raised(solution, S.One),), "one integration").provided(_defined([solution], site))
         return
     is_rational = False
     for form in rational_forms(coefficients, site):
@@ -34,7 +34,7 @@ def bases(coefficients: Sequence[Expr], site: Site, fewest: int) -> Iterator[Bas
         raise Declined("no change of variable or gauge that was tried makes the coefficients rational")
 
 
-def _pulled_back(form: RationalForm, coefficients: Sequence[Expr], fewest: int) -> Iterator[Basis]:
+def _pulled_back(form: RationalForm, coefficients: Sequence[Expr], fewest: int) -> Iterator[OdeBasis]:
     change, site = form.substitution, form.substitution.site
     gauge = cache(partial(_gauge, form, coefficients))
     for basis in rational_bases(form.ode):

@@ -12,7 +12,7 @@ from derive.family import Part
 from derive.functions import is_supported
 from derive.proof.regions.zeros import Span
 from derive.rules.ode.basis import nonzero, without_implied
-from derive.rules.ode.choice.interval import Interval
+from derive.rules.ode.choice.interval import OdeInterval
 from derive.rules.ode.choice.selection import choose
 from derive.rules.proposal import Declined
 
@@ -21,7 +21,7 @@ _SURVEY_STEPS = 3_000_000
 
 
 @dataclass(frozen=True)
-class Solutions:
+class OdeSolutions:
     functions: tuple[Expr, ...]
     """Independent solutions: `order` of them, less those that are singular on the interval."""
     profiles: tuple[Expr, ...]
@@ -32,7 +32,7 @@ class Solutions:
     order: int
 
 
-def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | None = None) -> Solutions:
+def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | None = None) -> OdeSolutions:
     """Solve sum of coefficients[k] y^(k) = 0, or raise `Declined`. The solutions are still to be proved."""
     exact = [sympy.sympify(c, strict=True) for c in coefficients]
     if len(exact) < 2:
@@ -43,13 +43,13 @@ def solve_ode(coefficients: Sequence[Expr], variable: Symbol, interval: Span | N
     choice = choose(where)
     basis = choice.basis.provided(nonzero(sympy.factor_terms(exact[-1]).as_independent(variable, as_Add=False)[0]))
     conditions, neurons = without_implied(basis.conditions), choice.neurons
-    return Solutions(basis.solutions, neurons.profiles, neurons.part, conditions, basis.method, len(exact) - 1)
+    return OdeSolutions(basis.solutions, neurons.profiles, neurons.part, conditions, basis.method, len(exact) - 1)
 
 
-def _interval(coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> Interval:
+def _interval(coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> OdeInterval:
     try:
         with budget(_SURVEY_STEPS):
-            interval = Interval.of(coefficients, x, span if span and span[0] < span[1] else None)
+            interval = OdeInterval.of(coefficients, x, span if span and span[0] < span[1] else None)
             is_real = interval.has_real_coefficients
     except OverBudget:
         raise Declined("its singular points take too much work to find") from None

@@ -6,10 +6,10 @@ from itertools import combinations
 from derive.rules.proposal import Completeness
 from derive.rules.systems.jets import allowed_jets, jet_order, spanned_jets
 from derive.rules.systems.modules import Exhausted
-from derive.rules.systems.solutions import Solutions
+from derive.rules.systems.solutions import ComponentSolutions
 
 
-def completeness(parts: Sequence[Solutions]) -> Completeness:
+def completeness(parts: Sequence[ComponentSolutions]) -> Completeness:
     """The decomposition is the argument; counting Taylor coefficients checks it by another road."""
     algebra, matrix, residues = parts[0].algebra, parts[0].matrix, parts[0].component.point.residues
     evidence, order = _decomposition(parts), jet_order(algebra, matrix)
@@ -31,7 +31,7 @@ def completeness(parts: Sequence[Solutions]) -> Completeness:
     return Completeness(True, f"{evidence}; the neurons span all {allowed} {count}")
 
 
-def _decomposition(parts: Sequence[Solutions]) -> str:
+def _decomposition(parts: Sequence[ComponentSolutions]) -> str:
     generic = " for general values of the parameters" if parts[0].operator.parameters else ""
     if not any(part.variety.dimension for part in parts):
         size = sum(part.component.multiplicity * part.component.point.degree for part in parts)

@@ -11,7 +11,7 @@ from sympy.polys.rings import PolyElement
 
 from derive.operator import Orders
 from derive.rules.systems.modules import Module, fewest, new_generators, syzygies
-from derive.rules.systems.points import Point, Residues
+from derive.rules.systems.points import AlgebraicPoint, Residues
 from derive.rules.systems.symbol import Algebra, Matrix, Vector, transpose
 from derive.rules.systems.varieties import Variety, varieties_of
 
@@ -21,7 +21,7 @@ class Component:
     """Solutions p(x, z) exp(z . x) with z on the variety and p a polynomial of at most `degree` in its normal axes."""
 
     variety: Variety
-    point: Point
+    point: AlgebraicPoint
     multiplicity: int
     """How many p there are at a general point, besides those that larger components supply."""
     degree: int
@@ -93,11 +93,11 @@ def _component(residues: Residues, matrix: Matrix, variety: Variety, larger: lis
     return Component(variety, point, multiplicity, degree, novelty) if multiplicity else None
 
 
-def _lies_on(variety: Variety, point: Point, host: Variety) -> bool:
+def _lies_on(variety: Variety, point: AlgebraicPoint, host: Variety) -> bool:
     return not host.ideal or point.is_zero(variety.restrict([host.ideal])[0])
 
 
-def _length(variety: Variety, point: Point, matrix: Matrix) -> tuple[int, int]:
+def _length(variety: Variety, point: AlgebraicPoint, matrix: Matrix) -> tuple[int, int]:
     """How many multipliers an isolated component has, and their degree: none lies beyond a degree that adds none."""
     known, degree = 0, 0
     while (found := point.nullity(action(variety, matrix, degree))) > known and variety.normals:
@@ -130,7 +130,7 @@ def _candidates(residues: Residues, matrix: Matrix) -> Iterator[Variety]:
             yield from sorted(varieties_of(algebra, ideal, codimension), key=_awkwardness)
 
 
-def _minor(algebra: Algebra, point: Point, matrix: Matrix) -> PolyElement:
+def _minor(algebra: Algebra, point: AlgebraicPoint, matrix: Matrix) -> PolyElement:
     """One of the largest minors that are not zero."""
     rows, columns = point.pivots(transpose(matrix)), point.pivots(matrix)
     return algebra.domain_matrix(matrix).extract(rows, columns).charpoly()[-1]

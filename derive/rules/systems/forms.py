@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from sympy.polys.rings import PolyElement
 
-from derive.rules.systems.points import Point
+from derive.rules.systems.points import AlgebraicPoint
 from derive.rules.systems.symbol import Vector, primitive
 from derive.rules.systems.varieties import Variety
 
 
-def best_form(variety: Variety, vector: Vector, points: Sequence[Point]) -> Vector:
+def best_form(variety: Variety, vector: Vector, points: Sequence[AlgebraicPoint]) -> Vector:
     """The form that loses no digits near the points, as x² + y² does and t² - z² does not; and then the shortest."""
 
     def cost(form: Vector) -> tuple[int, int]:
@@ -31,5 +31,5 @@ def _remainders(variety: Variety, vector: Vector) -> Iterator[Vector]:
             yield primitive(tuple(entry.prem(factor, axis) * leading ** (max(steps) - n) for entry, n in parts))
 
 
-def _cancels(entry: PolyElement, point: Point) -> bool:
+def _cancels(entry: PolyElement, point: AlgebraicPoint) -> bool:
     return point.is_zero([entry]) and not point.is_zero(entry.ring.term_new(*term) for term in entry.items())

@@ -8,7 +8,7 @@ import numpy as np
 from derive.operator import Orders
 from derive.rules.systems.components import Component, less, powers_of
 from derive.rules.systems.modules import EFFORT, Module
-from derive.rules.systems.points import Point, Residues
+from derive.rules.systems.points import AlgebraicPoint, Residues
 from derive.rules.systems.symbol import Algebra, Matrix, Vector, transpose
 
 _MOST_COEFFICIENTS = 150
@@ -44,7 +44,7 @@ def spanned_jets(residues: Residues, solutions: Sequence[tuple[Component, Matrix
     return rank
 
 
-def _jets(component: Component, vectors: Matrix, point: Point, order: int) -> np.ndarray:
+def _jets(component: Component, vectors: Matrix, point: AlgebraicPoint, order: int) -> np.ndarray:
     """One row for each multiplier and each root at the point; one column for each derivative of each unknown."""
     prime, dimension = point.residues.prime, component.variety.algebra.dimension
     monomials = powers_of(dimension, range(dimension), order)
@@ -65,7 +65,7 @@ def _jets(component: Component, vectors: Matrix, point: Point, order: int) -> np
     return jets.reshape(len(vectors) * point.degree, -1)
 
 
-def _rate_powers(component: Component, point: Point, monomials: list[Orders]) -> dict[Orders, np.ndarray]:
+def _rate_powers(component: Component, point: AlgebraicPoint, monomials: list[Orders]) -> dict[Orders, np.ndarray]:
     """The monomials in the rates, all times one power of their denominator."""
     prime, order = point.residues.prime, sum(monomials[-1])
     factors: Vector = (*component.variety.lifts, component.variety.denominator)

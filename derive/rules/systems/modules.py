@@ -16,13 +16,13 @@ from typing import Any
 from derive.operator import Orders
 from derive.rules.systems.symbol import Algebra, Matrix, Vector
 
-type Key = tuple[int, ...]
+type ModuleMonomial = tuple[int, ...]
 """(1, degree, the exponents reversed and negated, -position), which compare in graded reverse lexicographic order.
 
 A key that starts with 0 is a tag: it records how a vector was combined from the given ones.
 """
 
-type Terms = dict[Key, Any]
+type SparseVector = dict[ModuleMonomial, Any]
 
 
 EFFORT = 60_000
@@ -35,8 +35,8 @@ class Exhausted(Exception):
 
 @dataclass(frozen=True)
 class _Element:
-    terms: Terms
-    lead: Key
+    terms: SparseVector
+    lead: ModuleMonomial
     sugar: int
 
 
@@ -46,8 +46,8 @@ class Module:
     def __init__(self, algebra: Algebra, vectors: Iterable[Vector] = (), effort: float = math.inf) -> None:
         self._algebra, self._effort = algebra, effort
         self._basis: dict[int, list[_Element]] = defaultdict(list)
-        self._queue: list[tuple[int, Key, int, _Element, _Element | None]] = []
-        self._turns, self._paired = count(), set[frozenset[Key]]()
+        self._queue: list[tuple[int, ModuleMonomial, int, _Element, _Element | None]] = []
+        self._turns, self._paired = count(), set[frozenset[ModuleMonomial]]()
         for vector in vectors:
             self.add(vector)
 
@@ -93,16 +93,16 @@ class Module:
             heapq.heappush(self._queue, (sugar, meeting, next(self._turns), element, peer))
         peers.append(element)
 
-    def _is_implied(self, first: _Element, second: _Element, meeting: Key) -> bool:
+    def _is_implied(self, first: _Element, second: _Element, meeting: ModuleMonomial) -> bool:
         """Buchberger's chain criterion."""
         self._paired.add(frozenset((first.lead, second.lead)))
         links = (peer.lead for peer in self._basis[meeting[-1]] if _divides(peer.lead, meeting))
         return any(all(frozenset((link, end.lead)) in self._paired for end in (first, second)) for link in links)
 
-    def _divisor(self, key: Key) -> _Element | None:
+    def _divisor(self, key: ModuleMonomial) -> _Element | None:
         return next((element for element in self._basis[key[-1]] if _divides(element.lead, key)), None)
 
-    def _reduce(self, terms: Terms) -> Terms:
+    def _reduce(self, terms: SparseVector) -> SparseVector:
         key = max(terms, default=(0,))
         while key[0]:
             if divisor := self._divisor(key):
@@ -110,7 +110,7 @@ class Module:
             key = max((lower for lower in terms if lower < key), default=(0,))
         return self._primitive(terms) if terms else terms
 
-    def _cancel(self, terms: Terms, key: Key, divisor: _Element) -> Terms:
+    def _cancel(self, terms: SparseVector, key: ModuleMonomial, divisor: _Element) -> SparseVector:
         scalars = self._algebra.scalars
         _, theirs, ours = scalars.cofactors(terms[key], divisor.terms[divisor.lead])
         self._spend(terms, ours)
@@ -121,21 +121,21 @@ class Module:
                 result[shifted] = difference
         return result
 
-    def _spend(self, terms: Terms, factor: Any) -> None:
+    def _spend(self, terms: SparseVector, factor: Any) -> None:
         symbolic = self._algebra.constants
         self._effort -= len(factor) * sum(map(len, terms.values())) if symbolic else len(terms)
         if self._effort < 0:
             raise Exhausted
 
-    def _primitive(self, terms: Terms) -> Terms:
+    def _primitive(self, terms: SparseVector) -> SparseVector:
         scalars, content = self._algebra.scalars, terms[max(terms)]
         for value in () if scalars.is_Field else terms.values():
             if scalars.is_one(content := scalars.gcd(content, value)):
                 return terms
         return {key: scalars.exquo(value, content) for key, value in terms.items()}
 
-    def _terms(self, vector: Vector, block: int) -> Terms:
-        split, grouped = self._algebra.dimension, defaultdict[Key, dict[Orders, Any]](dict)
+    def _terms(self, vector: Vector, block: int) -> SparseVector:
+        split, grouped = self._algebra.dimension, defaultdict[ModuleMonomial, dict[Orders, Any]](dict)
         for position, entry in enumerate(vector):
             for monomial, value in entry.items():
                 grouped[_key(block, monomial[:split], position)][monomial[split:]] = value
@@ -143,7 +143,7 @@ class Module:
             return {key: self._algebra.scalars.ring.from_dict(part) for key, part in grouped.items()}
         return {key: part[()] for key, part in grouped.items()}
 
-    def _vector(self, terms: Terms, size: int) -> Vector:
+    def _vector(self, terms: SparseVector, size: int) -> Vector:
         entries = [self._algebra.ring.zero for _ in range(size)]
         for key, value in terms.items():
             orders = tuple(-n for n in reversed(key[2:-1]))
@@ -174,22 +174,22 @@ def fewest(algebra: Algebra, vectors: Iterable[Vector], modulo: Matrix = (), eff
     return list(new_generators(Module(algebra, modulo, effort), simplest))
 
 
-def _key(block: int, orders: Orders, position: int) -> Key:
+def _key(block: int, orders: Orders, position: int) -> ModuleMonomial:
     return (block, sum(orders), *(-n for n in reversed(orders)), -position)
 
 
-def _step(start: Key, end: Key) -> Key:
+def _step(start: ModuleMonomial, end: ModuleMonomial) -> ModuleMonomial:
     return tuple(map(sub, end, start, strict=True))
 
 
-def _shifted(terms: Terms, step: Key) -> Terms:
+def _shifted(terms: SparseVector, step: ModuleMonomial) -> SparseVector:
     return {tuple(map(add, key, step, strict=True)): value for key, value in terms.items()}
 
 
-def _divides(divisor: Key, key: Key) -> bool:
+def _divides(divisor: ModuleMonomial, key: ModuleMonomial) -> bool:
     return all(map(le, key[2:-1], divisor[2:-1], strict=True))
 
 
-def _least_multiple(first: Key, second: Key) -> Key:
+def _least_multiple(first: ModuleMonomial, second: ModuleMonomial) -> ModuleMonomial:
     exponents = tuple(map(min, first[2:-1], second[2:-1], strict=True))
     return (1, -sum(exponents), *exponents, first[-1])

@@ -12,7 +12,7 @@ from sympy import Expr
 from derive.rules.systems.components import Component, action
 from derive.rules.systems.forms import best_form
 from derive.rules.systems.modules import EFFORT, Exhausted, Module, fewest, syzygies
-from derive.rules.systems.points import Point
+from derive.rules.systems.points import AlgebraicPoint
 from derive.rules.systems.responses import broad_response
 from derive.rules.systems.symbol import Algebra, Matrix, Vector, primitive, transpose
 
@@ -69,7 +69,7 @@ def _multiples(algebra: Algebra, polynomials: Vector, size: int) -> list[Vector]
 class _Span:
     """Measures, at one point, what multipliers add to the larger components."""
 
-    point: Point
+    point: AlgebraicPoint
     novelty: np.ndarray
 
     def image(self, vector: Vector) -> np.ndarray:
@@ -82,7 +82,7 @@ class _Span:
         return self.rank_of([self.image(vector) for vector in vectors])
 
 
-def _axis_points(component: Component, frequencies: Collection[int]) -> list[Point]:
+def _axis_points(component: Component, frequencies: Collection[int]) -> list[AlgebraicPoint]:
     """General points of the variety on each axis and coordinate plane."""
     variety, residues = component.variety, component.point.residues
     absent = [axis for axis in range(variety.algebra.dimension) if axis not in variety.base]
@@ -106,7 +106,7 @@ def _lowest_syzygies(component: Component, equations: Matrix, spans: list[_Span]
     return fewest(algebra, found, _multiples(algebra, factor, len(equations[0])), EFFORT)
 
 
-def _cramer(component: Component, equations: Matrix, point: Point) -> list[Vector]:
+def _cramer(component: Component, equations: Matrix, point: AlgebraicPoint) -> list[Vector]:
     """Null vectors made of minors, which are independent at the point. They are longer, but never stall."""
     algebra, size = component.variety.algebra, len(equations[0])
     rows, pivots = point.pivots(transpose(equations)), point.pivots(equations)

@@ -69,17 +69,17 @@ class Residues:
             found[-1 - orders[axis]] += number * math.prod(map(pow, values, orders, strict=True))
         return [value % self.prime for value in found]
 
-    def point(self, factor: PolyElement, zeros: Collection[int] = ()) -> Point:
+    def point(self, factor: PolyElement, zeros: Collection[int] = ()) -> AlgebraicPoint:
         """A general point of factor = 0 where the rates `zeros` vanish; of degree 0 if they leave only the origin."""
         axes = [axis for axis in range(self.algebra.dimension) if axis not in zeros]
         rates = [self.draw() if axis in axes else 0 for axis in range(self.algebra.dimension)]
         slices = {axis: gf_strip(self.coefficients(factor, rates, axis)) for axis in axes}
         if not slices:
-            return Point(self, rates, 0, [1])
+            return AlgebraicPoint(self, rates, 0, [1])
         axis = min(slices, key=lambda axis: (len(slices[axis]) < 2, len(slices[axis])))
         modulus = gf_sqf_part(slices[axis], self.prime, sympy.ZZ) if slices[axis] else [1, -rates[axis]]
         has_origin = zeros and len(axes) == 1 and not modulus[-1]
-        return Point(self, rates, axis, modulus[:-1] if has_origin else modulus)
+        return AlgebraicPoint(self, rates, axis, modulus[:-1] if has_origin else modulus)
 
     def pivots(self, matrix: np.ndarray) -> list[int]:
         """The columns that do not depend on earlier ones."""
@@ -92,7 +92,7 @@ class Residues:
         return found
 
 
-class Point:
+class AlgebraicPoint:
     """All roots of a monic `modulus` in one rate at once: that rate is its companion matrix, so no root is sought."""
 
     def __init__(self, residues: Residues, rates: list[int], axis: int, modulus: list[int]) -> None:

@@ -12,11 +12,11 @@ from derive.family import Family
 from derive.operator import Field
 from derive.rules.constant.ridges import ridge
 from derive.rules.systems.exponentials import on_variety
-from derive.rules.systems.solutions import Solutions
+from derive.rules.systems.solutions import ComponentSolutions
 from derive.rules.systems.symbol import Vector
 
 
-def ridges(part: Solutions, shape: Expr | None) -> list[Family]:
+def ridges(part: ComponentSolutions, shape: Expr | None) -> list[Family]:
     if not part.variety.dimension or any(len(part.algebra.by_degree(entry)) > 1 for entry in part.variety.ideal):
         return []
     families = []
@@ -28,7 +28,7 @@ def ridges(part: Solutions, shape: Expr | None) -> list[Family]:
     return families
 
 
-def _profile(part: Solutions, scalar: Family, directions: list[Expr], vector: Vector) -> Field:
+def _profile(part: ComponentSolutions, scalar: Family, directions: list[Expr], vector: Vector) -> Field:
     ((neuron,),), bias = scalar.profiles, scalar.weights[-1].symbol
     graded = [part.algebra.by_degree(entry) for entry in vector]
     degrees = sorted({degree for entry in graded for degree in entry})

@@ -13,7 +13,7 @@ from derive.rules.systems.completeness import completeness
 from derive.rules.systems.components import components_of
 from derive.rules.systems.exponentials import exponentials, with_distinct_modes
 from derive.rules.systems.ridges import ridges
-from derive.rules.systems.solutions import Solutions
+from derive.rules.systems.solutions import ComponentSolutions
 from derive.rules.systems.sources import fundamental_matrix
 from derive.rules.systems.symbol import symbol_of
 from derive.shapes import Finite
@@ -22,7 +22,7 @@ from derive.shapes import Finite
 def propose(request: Request) -> Proposal:
     operator, shape = request.operator, read_ridge(request.ridge)
     algebra, matrix = symbol_of(operator)
-    parts = [Solutions(operator, matrix, component) for component in components_of(algebra, matrix)]
+    parts = [ComponentSolutions(operator, matrix, component) for component in components_of(algebra, matrix)]
     if not parts:
         generic = ", for general values of its parameters" if operator.parameters else ""
         raise NoFamily(

@@ -21,7 +21,7 @@ from derive.rules.systems.varieties import Variety
 
 
 @dataclass(frozen=True)
-class Solutions:
+class ComponentSolutions:
     operator: Operator
     matrix: Matrix
     component: Component

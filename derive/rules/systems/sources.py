@@ -9,11 +9,11 @@ from derive.operator import Field
 from derive.rules.constant.sources import sources
 from derive.rules.systems.modules import Exhausted, Module, new_generators
 from derive.rules.systems.multipliers import generators
-from derive.rules.systems.solutions import Solutions
+from derive.rules.systems.solutions import ComponentSolutions
 from derive.rules.systems.symbol import Vector
 
 
-def fundamental_matrix(part: Solutions) -> list[Family]:
+def fundamental_matrix(part: ComponentSolutions) -> list[Family]:
     """The point sources of a hypersurface. Every other singular solution of it is a sum of their derivatives."""
     if len(part.variety.normals) != 1 or not part.variety.dimension:
         return []
@@ -25,7 +25,7 @@ def fundamental_matrix(part: Solutions) -> list[Family]:
     return [replace(scalars[0], profiles=profiles)] if profiles else []
 
 
-def _source_vectors(part: Solutions) -> list[tuple[int, Vector]]:
+def _source_vectors(part: ComponentSolutions) -> list[tuple[int, Vector]]:
     """Powers of the factor with their null vectors, without those that are derivatives of the others."""
     algebra, factor, top = part.algebra, part.variety.factor, part.component.degree + 1
     found = {
@@ -38,7 +38,7 @@ def _source_vectors(part: Solutions) -> list[tuple[int, Vector]]:
     return [found[vector] for vector in new_generators(known, strongest)]
 
 
-def _column(part: Solutions, scalar: Family, power: int, vector: Vector) -> Field:
+def _column(part: ComponentSolutions, scalar: Family, power: int, vector: Vector) -> Field:
     positions = [weight.symbol for weight in scalar.weights]
     at_origin = [entry.xreplace(dict.fromkeys(positions, sympy.S.Zero)) for entry in scalar.profiles[power - 1]]
     offsets = {x: x - position for x, position in zip(scalar.variables, positions, strict=True)}

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from derive.functions import ultraspherical, whole_power
 from derive.rules.constant.signs import square_root
 from derive.rules.variable.place import Place
-from derive.rules.variable.splitting import Ode
+from derive.rules.variable.splitting import SeparatedOde
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _larger_root(b: Expr, c: Expr) -> Expr:
     return sympy.expand(square_root(sympy.expand(c + b**2 / 4)) - b / 2)
 
 
-def latitude(place: Place, ode: Ode, constants: Sequence[Symbol]) -> Latitude | None:
+def latitude(place: Place, ode: SeparatedOde, constants: Sequence[Symbol]) -> Latitude | None:
     x = place.variables[ode.axis]
     if ode.order != 2 or not ode.coefficients[1].has(sympy.sin, sympy.cot, sympy.tan):
         return None
@@ -62,7 +62,7 @@ def latitude(place: Place, ode: Ode, constants: Sequence[Symbol]) -> Latitude | 
     return None
 
 
-def indicial_polynomial(ode: Ode, x: Symbol, exponent: Symbol) -> Expr:
+def indicial_polynomial(ode: SeparatedOde, x: Symbol, exponent: Symbol) -> Expr:
     """Frobenius's, at x = 0. It is not finite if that point is an irregular one."""
     limits = (sympy.cancel(c * x ** (ode.order - k)).subs(x, 0) for k, c in enumerate(ode.coefficients))
     return sympy.Add(*(limit * sympy.expand_func(sympy.ff(exponent, k)) for k, limit in enumerate(limits)))

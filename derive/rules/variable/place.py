@@ -13,9 +13,9 @@ from derive.budget import OverBudget, budget
 from derive.factoring import factored
 from derive.functions import is_supported
 from derive.operator import Operator
-from derive.proof.regions.domain import Domain
+from derive.proof.regions.domain import ExactDomain
 from derive.proof.regions.loci import Locus, real_loci
-from derive.proof.regions.smoothness import Findings, Survey
+from derive.proof.regions.smoothness import Findings, SmoothnessProver
 from derive.proof.regions.zeros import tolerance
 from derive.proof.zero import is_zero
 from derive.rules.antiderivatives import antiderivative
@@ -44,7 +44,7 @@ class Place:
 
     operator: Operator
     box: Box | None
-    domain: Domain | None = None
+    domain: ExactDomain | None = None
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
@@ -116,7 +116,7 @@ class Place:
     def _findings(self, formulas: Iterable[Expr]) -> Iterator[tuple[Expr, Findings]]:
         """The prover's, for each locus at the sample values of the parameters."""
         if self.domain is not None:
-            survey = Survey(frozenset(self.variables), self.domain)
+            prover = SmoothnessProver(frozenset(self.variables), self.domain)
             for locus in real_loci(*formulas):
                 where, power = (part and part.xreplace(self.parameter_sample) for part in (locus.where, locus.power))
-                yield locus.where, survey.findings([Locus(locus.kind, where, power)])
+                yield locus.where, prover.findings([Locus(locus.kind, where, power)])

@@ -12,14 +12,14 @@ from derive.factoring import factored
 from derive.family import Family
 from derive.rules.constant.modes import numbered
 from derive.rules.constant.signs import nonzero
-from derive.rules.ode import Solutions, solve_ode
+from derive.rules.ode import OdeSolutions, solve_ode
 from derive.rules.proposal import Declined, Proposal, Request
 from derive.rules.variable.axes import entire_form, with_whole_powers
+from derive.rules.variable.constants import Separated, SeparationConstants
 from derive.rules.variable.place import Place, variable_pde
 from derive.rules.variable.polynomials import polynomial_solutions
 from derive.rules.variable.shells import shell_sources
-from derive.rules.variable.spectrum import Separated, Spectrum
-from derive.rules.variable.splitting import Ode, split
+from derive.rules.variable.splitting import SeparatedOde, split
 from derive.shapes import BoundaryWaves, ComplexWaves, GrowingWaves, Polynomials, Waves
 
 _GROUPS = {
@@ -33,52 +33,50 @@ _GROUPS = {
 def separation_of_variables(request: Request) -> Proposal:
     with variable_pde(request) as place:
         separated = Separated(place, split(place))
-        spectra = list(separated.spectra())
-        families = [_modes(separated, spectrum) for spectrum in spectra if spectrum.shape is Waves]
+        choices = list(separated.choices())
+        families = [_modes(separated, choice) for choice in choices if choice.shape is Waves]
     with suppress(Declined), variable_pde(request):  # The rest are a help, and their lack is no reason to decline.
         families += [*_polynomials(place), *shell_sources(separated)]
-        for spectrum in spectra:
+        for choice in choices:
             with suppress(Declined):
-                families += [] if spectrum.shape is Waves else [_modes(separated, spectrum)]
+                families += [] if choice.shape is Waves else [_modes(separated, choice)]
     return Proposal(numbered(families), notes=("found by separation of variables",))
 
 
-def _modes(separated: Separated, spectrum: Spectrum) -> Family:
+def _modes(separated: Separated, choice: SeparationConstants) -> Family:
     place = separated.place
-    factors = [_factor(separated, spectrum, ode) for ode in separated.odes]
+    factors = [_factor(separated, choice, ode) for ode in separated.odes]
     products = [sympy.Mul(*functions) for functions in product(*(factor.functions for factor in factors))]
     rates = [sympy.S.Zero] * len(place.variables)
     for axis, z in separated.rates.items():
-        rates[axis] = spectrum.rate(z)
-    is_real = all(f.part == "whole" for f in factors) and all(
-        map(is_plainly_real, [*rates, *spectrum.meanings.values()])
-    )
+        rates[axis] = choice.rate(z)
+    is_real = all(f.part == "whole" for f in factors) and all(map(is_plainly_real, [*rates, *choice.meanings.values()]))
     parameters = set(place.operator.parameters)
     conditions = [c for factor in factors for c in factor.conditions if c.free_symbols <= parameters]
     divisors = [sympy.denom(sympy.together(c)) for ode in separated.odes for c in ode.coefficients]
     divisors = [factored(divisor).as_independent(*place.variables, as_Add=False)[0] for divisor in divisors]
     conditions += [c for c in nonzero(divisors) if c.free_symbols <= parameters]
     return Family(
-        _GROUPS[spectrum.shape].replace("waves", "modes"),
+        _GROUPS[choice.shape].replace("waves", "modes"),
         "separable",
         place.variables,
-        tuple((with_whole_powers(profile.xreplace(spectrum.meanings)),) for profile in products),
+        tuple((with_whole_powers(profile.xreplace(choice.meanings)),) for profile in products),
         tuple(rates) if any(rates) else None,
-        spectrum.weights,
+        choice.weights,
         part="whole" if is_real or place.operator.is_complex else "both",
-        group=_GROUPS[spectrum.shape],
-        shape=spectrum.shape(is_separated=True),
-        primary=spectrum.shape is Waves,
+        group=_GROUPS[choice.shape],
+        shape=choice.shape(is_separated=True),
+        primary=choice.shape is Waves,
         conditions=tuple(dict.fromkeys(conditions)),
     )
 
 
-def _factor(separated: Separated, spectrum: Spectrum, ode: Ode) -> Solutions:
+def _factor(separated: Separated, choice: SeparationConstants, ode: SeparatedOde) -> OdeSolutions:
     """The solutions of one ODE that are regular on its interval."""
     place, x = separated.place, separated.place.variables[ode.axis]
     if sphere := separated.latitudes.get(ode.axis):
-        return _single(sphere.harmonic(spectrum.values))
-    coefficients = [sympy.expand(c.xreplace(spectrum.values)) for c in ode.coefficients]
+        return _single(sphere.harmonic(choice.values))
+    coefficients = [sympy.expand(c.xreplace(choice.values)) for c in ode.coefficients]
     if ode.order == 1:
         return _first_order(place, coefficients[0], x)
     try:
@@ -90,7 +88,7 @@ def _factor(separated: Separated, spectrum: Spectrum, ode: Ode) -> Solutions:
     return solutions
 
 
-def _first_order(place: Place, coefficient: Expr, x: sympy.Symbol) -> Solutions:
+def _first_order(place: Place, coefficient: Expr, x: sympy.Symbol) -> OdeSolutions:
     shapes = coefficient.as_coefficients_dict(x)
     primitives = {shape: place.integral(shape, x) for shape in shapes}
     if not place.is_smooth(primitives.values()):
@@ -99,8 +97,8 @@ def _first_order(place: Place, coefficient: Expr, x: sympy.Symbol) -> Solutions:
     return _single(sympy.exp(exponent))
 
 
-def _single(function: Expr) -> Solutions:
-    return Solutions((function,), (function,), "both" if function.has(sympy.I) else "whole", (), "", 1)
+def _single(function: Expr) -> OdeSolutions:
+    return OdeSolutions((function,), (function,), "both" if function.has(sympy.I) else "whole", (), "", 1)
 
 
 def _polynomials(place: Place) -> list[Family]:

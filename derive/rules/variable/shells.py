@@ -8,7 +8,7 @@ from derive.family import Causal, Family
 from derive.functions import damped_limit
 from derive.priors import Position, Weight
 from derive.rules.constant.signs import positive, usual_sign
-from derive.rules.variable.spectrum import Separated
+from derive.rules.variable.constants import Separated
 from derive.shapes import Sources
 
 

@@ -12,11 +12,11 @@ from derive.rules.constant.factors import rate_symbols
 from derive.rules.proposal import Declined
 from derive.rules.variable.place import Place
 
-type Coefficients = Mapping[Orders, Expr]
+type PdeCoefficients = Mapping[Orders, Expr]
 
 
 @dataclass(frozen=True)
-class Ode:
+class SeparatedOde:
     """Sum of coefficients[k] y^(k) = 0, with the last coefficient 1. `constant` ties it to the ODEs after it."""
 
     axis: int
@@ -28,7 +28,7 @@ class Ode:
         return len(self.coefficients) - 1
 
 
-def split(place: Place) -> list[Ode]:
+def split(place: Place) -> list[SeparatedOde]:
     """Along every other coordinate the factor is exponential, with its rate from `rate_symbols`."""
     rates = rate_symbols(len(place.variables))
     leading = place.operator.terms[0].coefficient
@@ -44,7 +44,7 @@ def split(place: Place) -> list[Ode]:
     return _peeled(place, coefficients, axes)
 
 
-def _peeled(place: Place, coefficients: Coefficients, axes: Sequence[int]) -> list[Ode]:
+def _peeled(place: Place, coefficients: PdeCoefficients, axes: Sequence[int]) -> list[SeparatedOde]:
     if not axes:
         return []
     for axis in axes:
@@ -53,7 +53,9 @@ def _peeled(place: Place, coefficients: Coefficients, axes: Sequence[int]) -> li
     raise Declined("its coefficients do not split into functions of one coordinate each")
 
 
-def _peel(place: Place, coefficients: Coefficients, axis: int, rest: Sequence[int]) -> tuple[Ode, Coefficients] | None:
+def _peel(
+    place: Place, coefficients: PdeCoefficients, axis: int, rest: Sequence[int]
+) -> tuple[SeparatedOde, PdeCoefficients] | None:
     """Write the operator as A(x) + f(x) B(rest). Then A y = λ f y, and B v = -λ v."""
     x, others = place.variables[axis], [place.variables[k] for k in rest]
     if any(0 < orders[axis] < sum(orders) for orders in coefficients):
@@ -63,7 +65,7 @@ def _peel(place: Place, coefficients: Coefficients, axis: int, rest: Sequence[in
     along = [tuple(n * (k == axis) for k in range(len(top))) for n in range(top[axis] + 1)]
     potential, *own = (scaled.pop(orders, sympy.S.Zero) for orders in along)
     if not rest:
-        return Ode(axis, (sympy.expand(potential), *own)), {}
+        return SeparatedOde(axis, (sympy.expand(potential), *own)), {}
     coupling = sympy.expand_power_exp(next(iter(scaled.values()))).as_independent(x, as_Add=False)[1]
     own_potential, scaled[along[0]] = sympy.expand(potential).as_independent(*others, as_Add=True)
     own = [place.without(c, others) for c in (coupling, *own)]
@@ -72,4 +74,4 @@ def _peel(place: Place, coefficients: Coefficients, axis: int, rest: Sequence[in
         return None
     constant = sympy.Dummy("separation")
     remainder[along[0]] += constant
-    return Ode(axis, (own_potential - constant * own[0], *own[1:]), constant), remainder
+    return SeparatedOde(axis, (own_potential - constant * own[0], *own[1:]), constant), remainder

@@ -13,10 +13,10 @@ from derive.proof.zero import is_zero
 from derive.verification.inverse.features import Atom, Draw, square_root
 from derive.verification.inverse.finite import squares
 from derive.verification.inverse.forms import completed_squares, cross_features, hermitian_squares, linearised
-from derive.verification.inverse.radial import Matern, Radial
+from derive.verification.inverse.radial import HalfIntegerMatern, Radial
 from derive.verification.inverse.separation import Core, divided
 
-type Entry = Callable[[Core, Matrix, Region], tuple[Atom, Matrix]]
+type Recogniser = Callable[[Core, Matrix, Region], tuple[Atom, Matrix]]
 """From a core and its matrix, an atom and the matrix that multiplies its kernel."""
 
 _HALF = sympy.S.Half
@@ -77,7 +77,7 @@ def spherical(core: Core, matrix: Matrix, region: Region) -> tuple[Atom, Matrix]
 
 def matern(core: Core, matrix: Matrix, region: Region) -> tuple[Atom, Matrix]:
     """Half-integer Matérn kernels, as gamma mixtures of Gaussians."""
-    _demand(core.radials and isinstance(core.radials[0], Matern))
+    _demand(core.radials and isinstance(core.radials[0], HalfIntegerMatern))
     degree, distance = core.radials[0].args
     rate, root = distance.as_independent(*region.pair.symbols, as_Add=False)
     _demand(isinstance(root, sympy.Abs) or (root.is_Pow and root.exp == _HALF))
@@ -135,7 +135,7 @@ def half_space(core: Core, matrix: Matrix, region: Region) -> tuple[Atom, Matrix
     return atom, matrix * core.without_power(base).expression
 
 
-ENTRIES: tuple[Entry, ...] = (harmonic, spherical, matern, heat, gaussian, cauchy, half_space)
+ENTRIES: tuple[Recogniser, ...] = (harmonic, spherical, matern, heat, gaussian, cauchy, half_space)
 
 
 def _demand(condition: object) -> None:

@@ -12,7 +12,7 @@ from derive.verification.inverse.catalogue import ENTRIES
 from derive.verification.inverse.combinations import partial_fractions
 from derive.verification.inverse.features import Atom, Draw, Feature
 from derive.verification.inverse.finite import finite_features
-from derive.verification.inverse.radial import Matern, with_radials, written_out
+from derive.verification.inverse.radial import HalfIntegerMatern, with_radials, written_out
 from derive.verification.inverse.separation import Core, by_core
 from derive.verification.inverse.spectral import spectral_features
 
@@ -22,8 +22,8 @@ _MOST_FACTORS = 8
 def certify(kernel: Matrix, region: Region) -> list[Feature]:
     """Features of a kernel in `basic_form`. On `region` it is then a covariance, as smooth as their atoms."""
     pair = region.pair
-    if strangers := [function for entry in kernel for function in unknown_functions(entry, pair.symbols)]:
-        raise NoCertificate(f"nothing is known of where {strangers[0].func} is smooth")
+    if unanalysed := [function for entry in kernel for function in unknown_functions(entry, pair.symbols)]:
+        raise NoCertificate(f"nothing is known of where {unanalysed[0].func} is smooth")
     if roots := kernel.atoms(sympy.CRootOf):
         return _for_any_roots(kernel, roots, region)
     try:
@@ -102,7 +102,7 @@ def _pinned(kernel: Matrix, region: Region) -> list[Feature]:
     pair, origin = region.pair, dict.fromkeys(region.pair.first, sympy.S.Zero)
     groups = by_core(kernel, pair)
     free = sympy.Add(*(matrix[0] * core.expression for core, matrix in groups.items() if core.expression != 1))
-    if len(kernel) > 1 or free == 0 or len(groups) < 2 or free.has(Matern):
+    if len(kernel) > 1 or free == 0 or len(groups) < 2 or free.has(HalfIntegerMatern):
         raise NoCertificate
     features = _features(Matrix([free]), region)
     edge = pair.swapped(pair.swapped(written_out(free)).xreplace(origin))

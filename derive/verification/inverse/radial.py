@@ -14,8 +14,8 @@ class Radial(sympy.Function):
     """Radial(b, q) = 0F1(; b; q), which is entire. The zero test knows no recurrence for it, so terms stay apart."""
 
 
-class Matern(sympy.Function):
-    """Matern(p, r) = e^(-r) times the polynomial of degree p that leaves it 2p continuous derivatives at r = 0."""
+class HalfIntegerMatern(sympy.Function):
+    """Of (p, r): e^(-r) times the polynomial of degree p that leaves it 2p continuous derivatives at r = 0."""
 
 
 def with_radials(kernel: Expr, pair: Pair) -> Expr:
@@ -36,7 +36,9 @@ def with_radials(kernel: Expr, pair: Pair) -> Expr:
 def is_radially_smooth(kernel: Expr, pair: Pair) -> bool:
     """Whether every root and quotient that is singular on the diagonal goes into an entire function."""
     rewritten = with_radials(kernel, pair)
-    return not rewritten.has(Matern) and not any(pair.vanishes_on_diagonal(locus.where) for locus in loci(rewritten))
+    return not rewritten.has(HalfIntegerMatern) and not any(
+        pair.vanishes_on_diagonal(locus.where) for locus in loci(rewritten)
+    )
 
 
 def written_out(expression: Expr) -> Expr:
@@ -60,7 +62,7 @@ def _as_matern(product: Expr, pair: Pair) -> Expr:
         for p in _MATERN_DEGREES:
             ratio = sympy.cancel(sympy.expand(sums[0]) / sympy.expand(_matern_polynomial(p, r)))
             if not pair.varies(ratio):
-                return product / (decays[0] * sums[0]) * ratio * Matern(p, r)
+                return product / (decays[0] * sums[0]) * ratio * HalfIntegerMatern(p, r)
     return product
 
 

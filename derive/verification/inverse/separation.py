@@ -12,7 +12,7 @@ from derive.proof.algebra.ring import Ring
 from derive.proof.regions.loci import KNOWN
 from derive.proof.regions.points import Pair
 from derive.proof.regions.region import NoCertificate
-from derive.verification.inverse.radial import Matern, Radial
+from derive.verification.inverse.radial import HalfIntegerMatern, Radial
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Core:
 
     exponent: Expr
     powers: tuple[tuple[Expr, Expr], ...]
-    radials: tuple[Radial | Matern, ...]
+    radials: tuple[Radial | HalfIntegerMatern, ...]
 
     @property
     def expression(self) -> Expr:
@@ -101,7 +101,7 @@ def _core(factors: Sequence[Expr], pair: Pair) -> Core:
             base, power = (logarithm.args[0], constant) if isinstance(logarithm, sympy.log) else (base, power)
         if base is sympy.E:
             exponent += power
-        elif isinstance(base, Radial | Matern) and power.is_Integer and power > 0:
+        elif isinstance(base, Radial | HalfIntegerMatern) and power.is_Integer and power > 0:
             radials += [base] * int(power)
         elif base.is_Function or pair.varies(power):
             raise NoCertificate(f"{base} is not a known kernel")

@@ -4,7 +4,7 @@ import sympy
 from sympy import Expr
 
 from derive.rules.ode.algebra.rational import Polynomial, T, centroid, compose, factored, factors, leading
-from derive.rules.ode.algebra.rational_integral import NoClosedForm
+from derive.rules.ode.algebra.rational_integral import NoAntiderivative
 from derive.rules.ode.branches import constant_root
 
 
@@ -27,5 +27,5 @@ def _irreducible_roots(part: Polynomial) -> list[Expr]:
     if len(offsets) == part.degree():
         return [factored(mean) + offset for offset in offsets]
     if not part.as_expr().as_poly(T).domain.is_ZZ:
-        raise NoClosedForm
+        raise NoAntiderivative
     return sympy.Poly(part.as_expr(), T).all_roots()

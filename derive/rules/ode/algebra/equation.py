@@ -7,7 +7,7 @@ from functools import cached_property
 from derive.rules.ode.algebra.rational import FracField, Fraction, Polynomial, compose, factors, slope
 from derive.rules.ode.branches import Site
 
-type Coefficients = tuple[Fraction, ...]
+type OdeCoefficients = tuple[Fraction, ...]
 """Of y, y', y'', ..."""
 
 
@@ -16,7 +16,7 @@ def rewritten(
     speed: Fraction | int = 1,
     shift: Fraction | int = 0,
     derivative: Callable[[Fraction], Fraction] = slope,
-) -> Coefficients:
+) -> OdeCoefficients:
     """The monic operator in E that results from D = speed * E + shift, where D acts on coefficients by `derivative`."""
     field = coefficients[0].field
     total, current = [field.zero] * len(coefficients), [field.one]
@@ -29,7 +29,7 @@ def rewritten(
     return monic(total)
 
 
-def monic(coefficients: Sequence[Fraction]) -> Coefficients:
+def monic(coefficients: Sequence[Fraction]) -> OdeCoefficients:
     return tuple(c / coefficients[-1] for c in coefficients)
 
 
@@ -37,7 +37,7 @@ def monic(coefficients: Sequence[Fraction]) -> Coefficients:
 class Ode:
     """Sum of coefficients[k] y^(k)(T) = 0, with a last coefficient of 1."""
 
-    coefficients: Coefficients
+    coefficients: OdeCoefficients
     site: Site
 
     @property

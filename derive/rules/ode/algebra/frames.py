@@ -13,18 +13,18 @@ from derive.rules.ode.algebra.rational import Fraction, Polynomial, centroid, co
 
 
 @dataclass(frozen=True)
-class Frame:
+class TransformedOde:
     """An equation in a new variable, which is given as a function of the first one. The gauge is not tracked."""
 
     ode: Ode
     variable: Fraction
 
     @property
-    def normal(self) -> Frame:
+    def normal(self) -> TransformedOde:
         return replace(self, ode=self.ode.normal)
 
-    def changed(self, old: Fraction, new: Fraction) -> Frame:
-        return Frame(self.ode.changed(old), compose(new, self.variable))
+    def changed(self, old: Fraction, new: Fraction) -> TransformedOde:
+        return TransformedOde(self.ode.changed(old), compose(new, self.variable))
 
     @cached_property
     def scaled(self) -> list[Fraction]:
@@ -37,7 +37,7 @@ class Frame:
         return gcd(*(monomial[0] for c in self.scaled for part in (c.numer, c.denom) for monomial in part))
 
     @cached_property
-    def descended(self) -> Frame:
+    def descended(self) -> TransformedOde:
         """In the variable T^symmetry."""
         k, ode = self.symmetry, self.ode
 
@@ -46,19 +46,19 @@ class Frame:
 
         coefficients = rewritten(ode.coefficients, speed=k * ode.t ** (k - 1))
         lower = [c.new(deflated(c.numer), deflated(c.denom)) for c in coefficients]
-        return Frame(replace(ode, coefficients=tuple(lower)), self.variable**k)
+        return TransformedOde(replace(ode, coefficients=tuple(lower)), self.variable**k)
 
 
-def frames(ode: Ode, normalise: bool = True) -> Iterator[Frame]:
+def frames(ode: Ode, normalise: bool = True) -> Iterator[TransformedOde]:
     """The centred frames of the equation, and of each quotient by its symmetries."""
     for quotient in quotients(ode, normalise):
         yield from _centred(quotient, normalise)
 
 
-def quotients(ode: Ode, normalise: bool = True) -> Iterator[Frame]:
+def quotients(ode: Ode, normalise: bool = True) -> Iterator[TransformedOde]:
     """The equation itself, then what is left of it as its rotations are divided out."""
 
-    def descend(frame: Frame) -> Iterator[Frame]:
+    def descend(frame: TransformedOde) -> Iterator[TransformedOde]:
         yield frame
         # Some equations with three regular points have an endless chain of quotients.
         is_last = not irregular_places(frame.ode) and singular_count(frame.ode.normal) <= 3
@@ -66,11 +66,11 @@ def quotients(ode: Ode, normalise: bool = True) -> Iterator[Frame]:
             lower = lower.normal if normalise else lower
             yield from [lower] if is_last else descend(lower)
 
-    return descend(Frame(ode.normal if normalise else ode, ode.t))
+    return descend(TransformedOde(ode.normal if normalise else ode, ode.t))
 
 
 @remembered
-def _centred(frame: Frame, normalise: bool) -> tuple[Frame, ...]:
+def _centred(frame: TransformedOde, normalise: bool) -> tuple[TransformedOde, ...]:
     """The Mobius maps that send one candidate for a fixed point to infinity, and another to 0."""
     t, found = frame.ode.t, []
     for pole in _poles(frame.ode):

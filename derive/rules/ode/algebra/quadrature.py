@@ -27,10 +27,10 @@ from derive.rules.ode.algebra.rational import (
     roots,
     slope,
 )
-from derive.rules.ode.algebra.rational_integral import NoClosedForm, RationalIntegral, rational_integral
+from derive.rules.ode.algebra.rational_integral import NoAntiderivative, RationalIntegral, rational_integral
 from derive.rules.ode.branches import Site, constant_root, looks_negative
 
-type Terms = list[tuple[Fraction, Expr]]
+type Summands = list[tuple[Fraction, Expr]]
 """A sum of rational functions times other functions."""
 
 
@@ -43,7 +43,7 @@ class _Primitive:
     rate: Fraction
 
 
-def integral(integrand: Exponential, site: Site) -> Terms:
+def integral(integrand: Exponential, site: Site) -> Summands:
     """The integral, divided by H = exp(integral of the rate)."""
     whole = rational_integral(integrand.rate).whole_powers
     factor, rate = integrand.factor * whole, integrand.rate - slope(whole) / whole
@@ -55,7 +55,7 @@ def integral(integrand: Exponential, site: Site) -> Terms:
     return [(coefficient / whole, function) for coefficient, function in parts if coefficient and function != 0]
 
 
-def _reduced(factor: Fraction, rate: Fraction, site: Site) -> Terms:
+def _reduced(factor: Fraction, rate: Fraction, site: Site) -> Summands:
     shape, poles = rational_integral(rate), [place for place in factors(factor.denom) if place.degree() == 1]
     suggested = _gammas(shape, poles, site) if shape.rational else _radicals(shape, poles, site)
     known = []
@@ -69,7 +69,7 @@ def _reduced(factor: Fraction, rate: Fraction, site: Site) -> Terms:
             rational = sum(w * q for w, q in zip(weights, trials, strict=False)) / last
             rest = zip(weights[len(trials) :], known, strict=True)
             return [(rational, S.One), *((w * scale / last, primitive.function) for w, (scale, primitive) in rest)]
-    raise NoClosedForm
+    raise NoAntiderivative
 
 
 def _trial_functions(integrands: list[Fraction], shape: RationalIntegral) -> list[Fraction]:
@@ -82,7 +82,7 @@ def _trial_functions(integrands: list[Fraction], shape: RationalIntegral) -> lis
     resonance = integer(-sum((c * place.degree() for place, c in shape.logs.items()), field.zero)) or 0
     top = max(resonance, *(degree(f) + 1 for f in integrands)) + degree(denominator)
     if top > 3 * MAX_DEGREE:
-        raise NoClosedForm
+        raise NoAntiderivative
     return [field.gens[0] ** k / denominator for k in range(max(top, 0) + 1)]
 
 

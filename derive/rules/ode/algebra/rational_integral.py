@@ -23,7 +23,7 @@ from derive.rules.ode.algebra.rational import (
 from derive.rules.ode.branches import Site, constant_root, looks_negative
 
 
-class NoClosedForm(Exception):
+class NoAntiderivative(Exception):
     """An integral that a construction needs is none of those known here."""
 
 
@@ -72,7 +72,7 @@ def rational_integral(f: Fraction) -> RationalIntegral:
                 logs[place] = leading(top / slope(p))
                 top -= logs[place] * slope(p)
             if top and place.degree() > 2:
-                raise NoClosedForm
+                raise NoAntiderivative
             if top:
                 arcs[place] = top
     polynomial = sum(c * field.gens[0] ** (k + 1) / (k + 1) for k, c in terms(f.numer).items()) / field(f.denom)

@@ -33,7 +33,7 @@ class Smoothness(IntEnum):
 
 
 @dataclass(frozen=True)
-class Interval:
+class OdeInterval:
     coefficients: tuple[Expr, ...]
     x: Symbol
     span: Span
@@ -41,7 +41,7 @@ class Interval:
     """The user's interval holds its ends. Otherwise it is the open one between two singular points."""
 
     @classmethod
-    def of(cls, coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> Interval:
+    def of(cls, coefficients: Sequence[Expr], x: Symbol, span: Span | None) -> OdeInterval:
         if span is not None:
             return cls(tuple(coefficients), x, span, True)
         window = cls(tuple(coefficients), x, _WINDOW, True)

@@ -11,14 +11,14 @@ from sympy.logic.boolalg import Boolean
 from derive.family import Part
 from derive.proof.regions.loci import real_loci
 from derive.rules.ode.branches import Site
-from derive.rules.ode.choice.interval import Interval
+from derive.rules.ode.choice.interval import OdeInterval
 lazy from derive.rules.ode.choice.samples import sampled
 
 _MOST_DIGITS = 4
 
 
 @dataclass(frozen=True)
-class Neurons:
+class RealNeurons:
     profiles: tuple[Expr, ...]
     part: Part = "whole"
     conditions: tuple[Boolean, ...] = ()
@@ -26,11 +26,11 @@ class Neurons:
     """The relative error to expect of a combination in double precision, where that was measured."""
 
 
-def neurons(solutions: Sequence[Expr], interval: Interval) -> Neurons:
+def neurons(solutions: Sequence[Expr], interval: OdeInterval) -> RealNeurons:
     """Neurons that span the solutions, and are real if the equation is."""
     is_whole = any(c.has(sympy.I) for c in interval.coefficients) or all(_is_real(y, interval.site) for y in solutions)
     # Either is right without a look at any value, although "both" makes twice the neurons that are needed.
-    safe = Neurons(tuple(solutions), "whole" if is_whole else "both")
+    safe = RealNeurons(tuple(solutions), "whole" if is_whole else "both")
     if any(y.free_symbols - {interval.x} for y in solutions):
         return safe if is_whole else _up_to_signs(solutions, interval) or safe
     if is_whole and not interval.is_given:
@@ -49,7 +49,7 @@ def _is_real(expression: Expr, site: Site) -> bool:
     )
 
 
-def _up_to_signs(solutions: Sequence[Expr], interval: Interval) -> Neurons | None:
+def _up_to_signs(solutions: Sequence[Expr], interval: OdeInterval) -> RealNeurons | None:
     """The solutions themselves, if they are real once signs that the equation does not depend on are fixed."""
 
     def are_real(positive: Sequence[Symbol]) -> bool:
@@ -63,10 +63,10 @@ def _up_to_signs(solutions: Sequence[Expr], interval: Interval) -> Neurons | Non
     for p in list(needed):
         if are_real(fewer := [q for q in needed if q != p]):
             needed = fewer
-    return Neurons(tuple(solutions), conditions=tuple(p > 0 for p in needed))
+    return RealNeurons(tuple(solutions), conditions=tuple(p > 0 for p in needed))
 
 
-def _measured(safe: Neurons, interval: Interval) -> Neurons:
+def _measured(safe: RealNeurons, interval: OdeInterval) -> RealNeurons:
     samples = sampled(safe.profiles, interval)
     if samples is None:
         return replace(safe, error=math.inf)
@@ -74,12 +74,12 @@ def _measured(safe: Neurons, interval: Interval) -> Neurons:
         y * _unit(size) if interval.is_given else y for y, size in zip(safe.profiles, samples.sizes, strict=True)
     ]
     if safe.part == "whole":
-        return Neurons(tuple(solutions), error=samples.error(samples.values))
+        return RealNeurons(tuple(solutions), error=samples.error(samples.values))
     chosen = samples.most_independent_parts()
     error = samples.error(samples.parts[:, chosen])
     if all(k ^ 1 in chosen for k in chosen):
-        return Neurons(tuple(solutions[k // 2] for k in chosen[::2]), "both", error=error)
-    return Neurons(tuple(solutions[k // 2] * (-sympy.I if k % 2 else 1) for k in chosen), "real", error=error)
+        return RealNeurons(tuple(solutions[k // 2] for k in chosen[::2]), "both", error=error)
+    return RealNeurons(tuple(solutions[k // 2] * (-sympy.I if k % 2 else 1) for k in chosen), "real", error=error)
 
 
 def _unit(size: float) -> Expr:

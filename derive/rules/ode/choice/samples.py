@@ -11,7 +11,7 @@ from sympy import Expr
 
 from derive.budget import spend
 from derive.proof.regions.zeros import compiled, evaluation_steps
-from derive.rules.ode.choice.interval import Interval, typical
+from derive.rules.ode.choice.interval import OdeInterval, typical
 
 _LARGEST = 1e150
 """A neuron's square must neither overflow nor vanish."""
@@ -22,7 +22,7 @@ _STIFF = 30.0
 
 
 @dataclass(frozen=True)
-class Samples:
+class SampledBasis:
     values: np.ndarray
     """Points by solutions, each solution scaled to a largest magnitude of 1."""
     sizes: np.ndarray
@@ -49,7 +49,7 @@ class Samples:
         return sorted(chosen)
 
 
-def sampled(solutions: Sequence[Expr], interval: Interval) -> Samples | None:
+def sampled(solutions: Sequence[Expr], interval: OdeInterval) -> SampledBasis | None:
     """None if they cannot be evaluated, or leave the range of floating point."""
     evaluate, points = compiled(sympy.Tuple(*solutions), interval.x), _points(interval, 6 + 3 * len(solutions))
     spend(2 * len(points) * sum(map(evaluation_steps, solutions)))
@@ -65,17 +65,17 @@ def sampled(solutions: Sequence[Expr], interval: Interval) -> Samples | None:
     sizes = abs(exact).max(axis=0)
     if not np.all((sizes > 1 / _LARGEST) & (sizes < _LARGEST)):
         return None
-    return Samples(exact / sizes, sizes, max(float((abs(rounded - exact) / sizes).max()), _EPSILON))
+    return SampledBasis(exact / sizes, sizes, max(float((abs(rounded - exact) / sizes).max()), _EPSILON))
 
 
-def are_nearly_dependent(solutions: Sequence[Expr], interval: Interval) -> bool:
+def are_nearly_dependent(solutions: Sequence[Expr], interval: OdeInterval) -> bool:
     """At the site, for typical parameters; never, if the equation's own scale shows the interval to be a bad guess."""
     *lower, first = (abs(complex(interval.site.value(typical(c, interval.x)))) for c in interval.coefficients)
     rate = max((c / first) ** (1 / (len(lower) - k)) for k, c in enumerate(lower)) if first else np.inf
     return rate * np.ptp(interval.core) < _STIFF and _wronskian_condition(solutions, interval) > _WORST_CONDITION
 
 
-def _wronskian_condition(solutions: Sequence[Expr], interval: Interval) -> float:
+def _wronskian_condition(solutions: Sequence[Expr], interval: OdeInterval) -> float:
     """With derivatives in units of the interval."""
     n, (low, high) = len(solutions), interval.core
     evaluate = compiled(typical(sympy.Tuple(*solutions), interval.x), interval.x)
@@ -86,7 +86,7 @@ def _wronskian_condition(solutions: Sequence[Expr], interval: Interval) -> float
         return float(np.linalg.cond([[complex(entry / mpmath.norm(jet)) for entry in jet] for jet in jets]))
 
 
-def _points(interval: Interval, count: int) -> list[float]:
+def _points(interval: OdeInterval, count: int) -> list[float]:
     """Much like Chebyshev's, which come close to the ends; but none is the middle, where a singular point may be."""
     low, high = interval.span if interval.is_given else interval.core
     return (low + (high - low) * np.sin(np.pi / 2 * (np.arange(count) + 0.4) / count) ** 2).tolist()

@@ -8,9 +8,9 @@ from sympy import Expr
 from sympy.polys.polyerrors import HeuristicGCDFailed
 
 from derive.budget import OverBudget, budget
-from derive.rules.ode.basis import Basis
-from derive.rules.ode.choice.interval import Interval, Smoothness
-from derive.rules.ode.choice.neurons import Neurons, neurons
+from derive.rules.ode.basis import OdeBasis
+from derive.rules.ode.choice.interval import OdeInterval, Smoothness
+from derive.rules.ode.choice.neurons import RealNeurons, neurons
 from derive.rules.ode.search import bases
 from derive.rules.proposal import Declined
 lazy from derive.rules.ode.choice.samples import are_nearly_dependent
@@ -26,9 +26,9 @@ _MOST_CANDIDATES = 20
 
 @dataclass(frozen=True)
 class Choice:
-    basis: Basis
+    basis: OdeBasis
     """Without the solutions that are singular on the interval."""
-    neurons: Neurons
+    neurons: RealNeurons
     smoothness: tuple[Smoothness, ...]
 
     @property
@@ -40,7 +40,7 @@ class Choice:
         return sum(self.smoothness), -max(self.neurons.error, _GOOD_ERROR)
 
 
-def choose(interval: Interval) -> Choice:
+def choose(interval: OdeInterval) -> Choice:
     choices: list[Choice] = []
     reasons: list[str] = []
     try:
@@ -58,7 +58,7 @@ def choose(interval: Interval) -> Choice:
     return max(choices, key=lambda choice: choice.merit)
 
 
-def _usable(interval: Interval, reasons: list[str]) -> Iterator[Choice]:
+def _usable(interval: OdeInterval, reasons: list[str]) -> Iterator[Choice]:
     fewest = 1 if interval.singular_points else interval.order
     for basis in islice(bases(interval.coefficients, interval.site, fewest), _MOST_CANDIDATES):
         try:
@@ -67,7 +67,7 @@ def _usable(interval: Interval, reasons: list[str]) -> Iterator[Choice]:
             reasons.append(str(reason))
 
 
-def _judged(basis: Basis, interval: Interval) -> Choice:
+def _judged(basis: OdeBasis, interval: OdeInterval) -> Choice:
     grades = {y: interval.smoothness(y) for y in basis.solutions}
     kept = [y for y, (grade, _) in grades.items() if grade > Smoothness.SINGULAR or not interval.is_given]
     if len(kept) < interval.order:
@@ -82,14 +82,14 @@ def _judged(basis: Basis, interval: Interval) -> Choice:
     return Choice(regular, spanning, tuple(grades[y][0] for y in kept))
 
 
-def _check_apart(solutions: Sequence[Expr], interval: Interval) -> None:
+def _check_apart(solutions: Sequence[Expr], interval: OdeInterval) -> None:
     """Reduction of order can give several solutions the same leading terms at a singular point."""
 
     if are_nearly_dependent(solutions, interval):
         raise Declined("the solutions of its closed form agree to too many digits; give an interval")
 
 
-def _check_none_lost(kept: int, interval: Interval) -> None:
+def _check_none_lost(kept: int, interval: OdeInterval) -> None:
     """A formula may be singular where its solution is not, as sin(r) / r is."""
     if not interval.singular_points:
         raise Declined("its closed form is singular at an ordinary point of the interval")

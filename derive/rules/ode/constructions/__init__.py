@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 
 from derive.rules.ode.algebra.equation import Ode
-from derive.rules.ode.algebra.rational_integral import NoClosedForm
-from derive.rules.ode.basis import Basis
+from derive.rules.ode.algebra.rational_integral import NoAntiderivative
+from derive.rules.ode.basis import OdeBasis
 from derive.rules.ode.constructions.euler import by_characteristic_roots
 from derive.rules.ode.constructions.kovacic import by_conjugate_pair
 from derive.rules.ode.constructions.pullbacks import by_bessel_functions, by_hypergeometric_series
@@ -14,14 +14,14 @@ from derive.rules.ode.constructions.reduction import by_first_integral, by_reduc
 from derive.rules.ode.constructions.symmetric import by_symmetric_power
 
 
-def rational_bases(ode: Ode) -> Iterator[Basis]:
+def rational_bases(ode: Ode) -> Iterator[OdeBasis]:
     """Every basis that is found, in T. Later ones are for an interval that the earlier cannot serve."""
     for construction in _constructions(ode.order):
-        with suppress(NoClosedForm):
+        with suppress(NoAntiderivative):
             yield from (basis for basis in construction(ode) if basis.is_possible)
 
 
-def _constructions(order: int) -> list[Callable[[Ode], Iterator[Basis]]]:
+def _constructions(order: int) -> list[Callable[[Ode], Iterator[OdeBasis]]]:
     if order == 2:
         return [by_characteristic_roots, by_reduction, by_bessel_functions, by_conjugate_pair, by_hypergeometric_series]
     return [

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr, Rational
 
 from derive.rules.ode.algebra.rational import T
-from derive.rules.ode.basis import Basis
+from derive.rules.ode.basis import OdeBasis
 from derive.rules.ode.branches import Site
 from derive.rules.ode.constructions.hypergeometric import Hypergeometric
 
@@ -20,7 +20,7 @@ _V = sympy.Dummy("v", positive=True)
 """The n-th root of z, or of -z."""
 
 
-def familiar_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+def familiar_bases(equation: Hypergeometric, site: Site) -> Iterator[OdeBasis]:
     yield from _exponentials(equation, site)
     if equation.order == 2:
         yield from _airy(equation, site)
@@ -29,7 +29,7 @@ def familiar_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
         yield from _two_bessels(equation, site)
 
 
-def _exponentials(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+def _exponentials(equation: Hypergeometric, site: Site) -> Iterator[OdeBasis]:
     """With exponents 1/n apart, Y = z^e exp(n z^(1/n))."""
     n, sign = equation.order, site.sign(equation.z)
     if (ladder := _ladder(equation.exponents, n)) is None or n > 6:
@@ -40,27 +40,27 @@ def _exponentials(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
         growth, angle = n * _V * sympy.cos(sympy.pi * k / n), n * _V * sympy.sin(sympy.pi * k / n)
         cores += [sympy.exp(growth) * wave for wave in (sympy.cos(angle), sympy.sin(angle)) if wave != 0]
     solutions = _lifted(cores, lowest, steps, site.root(sign * equation.z, n), equation, site)
-    yield Basis(solutions, f"{equation.name}, in its elementary case")
+    yield OdeBasis(solutions, f"{equation.name}, in its elementary case")
 
 
-def _airy(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+def _airy(equation: Hypergeometric, site: Site) -> Iterator[OdeBasis]:
     high, low = equation.exponents
     pairs = {Rational(1, 3): (sympy.airyai, sympy.airybi), Rational(2, 3): (sympy.airyaiprime, sympy.airybiprime)}
     if (pair := pairs.get(high - low)) and (argument := site.root(9 * equation.z, 3)).is_rational_function(T):
-        yield Basis(tuple(site.raised(equation.z, low) * f(argument) for f in pair), "Airy's equation")
+        yield OdeBasis(tuple(site.raised(equation.z, low) * f(argument) for f in pair), "Airy's equation")
 
 
-def _bessel(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+def _bessel(equation: Hypergeometric, site: Site) -> Iterator[OdeBasis]:
     high, low = equation.exponents
     order, sign = sympy.expand_mul(high - low), site.sign(equation.z)
     if order.is_real is False:
         return
     argument, factor = site.root(4 * sign * equation.z, 2), site.raised(equation.z, (high + low) / 2)
     first, second = (factor * f for f in _cylinder_functions(order, argument, sign))
-    yield Basis((first, second), equation.name)
+    yield OdeBasis((first, second), equation.name)
     # The series stays real where SymPy would take a sign out of the first function's argument.
     if order.is_nonnegative:
-        yield Basis((equation.series(0, site), second), equation.name)
+        yield OdeBasis((equation.series(0, site), second), equation.name)
 
 
 def _cylinder_functions(order: Expr, argument: Expr, sign: int) -> list[Expr]:
@@ -68,7 +68,7 @@ def _cylinder_functions(order: Expr, argument: Expr, sign: int) -> list[Expr]:
     return [f(order, argument, evaluate=False) for f in pair]
 
 
-def _two_bessels(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+def _two_bessels(equation: Hypergeometric, site: Site) -> Iterator[OdeBasis]:
     """With exponents in two pairs 1/2 apart, the operator is the product of Bessel's and the modified one."""
     first, *others = equation.exponents
     options = []
@@ -82,7 +82,7 @@ def _two_bessels(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
         order = -order if order.could_extract_minus_sign() else order
         cores = [y for sign in (-1, 1) for y in _cylinder_functions(order, 4 * _V, sign)]
         solutions = _lifted(cores, (e + f) / 2, steps, site.root(equation.z, 4), equation, site)
-        yield Basis(solutions, "a product of two of Bessel's operators")
+        yield OdeBasis(solutions, "a product of two of Bessel's operators")
 
 
 def _ladder(exponents: Sequence[Expr], n: int) -> tuple[Expr, list[Expr]] | None:

@@ -22,11 +22,11 @@ from derive.rules.ode.algebra.rational import (
     slope,
 )
 from derive.rules.ode.algebra.wronskian import gauge
-from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.basis import OdeBasis, nonzero
 from derive.rules.ode.waves import growth, waves
 
 
-def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:
+def by_characteristic_roots(ode: Ode) -> Iterator[OdeBasis]:
     for frame in frames(ode) if singular_count(ode.normal) < 3 else ():
         variable, coefficients = factored(frame.variable), frame.ode.coefficients
         if all(map(is_constant, coefficients)):
@@ -42,12 +42,12 @@ def by_characteristic_roots(ode: Ode) -> Iterator[Basis]:
         return
 
 
-def _exponentials(polynomial: Fraction, phase: Expr, method: str) -> Basis:
+def _exponentials(polynomial: Fraction, phase: Expr, method: str) -> OdeBasis:
     parts = factors(polynomial.numer)
     solutions = [phase**j * y for part, count in parts.items() for j in range(count) for y in _modes(part, phase)]
     squarefree: Polynomial = prod(parts)
     distinct = sympy.discriminant(squarefree.as_expr(), T), factored(leading(polynomial.field(squarefree)))
-    return Basis(tuple(solutions), method, nonzero(*distinct))
+    return OdeBasis(tuple(solutions), method, nonzero(*distinct))
 
 
 def _modes(part: Polynomial, phase: Expr) -> list[Expr]:

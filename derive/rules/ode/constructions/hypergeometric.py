@@ -11,7 +11,7 @@ from derive.functions import hyperu
 from derive.rules.ode.algebra.equation import Ode
 from derive.rules.ode.algebra.rational import T
 from derive.rules.ode.algebra.wronskian import gauge
-from derive.rules.ode.basis import Basis, fractional, no_pole_of_gamma, nonzero
+from derive.rules.ode.basis import OdeBasis, fractional, no_pole_of_gamma, nonzero
 from derive.rules.ode.branches import Site, plain
 
 
@@ -37,7 +37,7 @@ class Hypergeometric:
     def complement(self) -> Expr:
         return sympy.factor(1 - self.z)
 
-    def lifted(self, bases: Iterable[Basis], ode: Ode) -> Iterator[Basis]:
+    def lifted(self, bases: Iterable[OdeBasis], ode: Ode) -> Iterator[OdeBasis]:
         """Solutions Y of this equation as solutions of `ode`, which is its pull-back by z."""
         if possible := [basis for basis in bases if basis.is_possible]:
             factor, scale = self._gauge(ode), sympy.factor(self.z.diff(T)).as_independent(T, as_Add=False)[0]
@@ -63,7 +63,7 @@ class Hypergeometric:
         return site.raised(self.z, self.exponents[index]) * (S.One if 0 in upper else sympy.hyper(upper, lower, self.z))
 
 
-def series_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
+def series_bases(equation: Hypergeometric, site: Site) -> Iterator[OdeBasis]:
     """One series for each exponent; then, for second order, pairs that survive an integer difference of exponents."""
     value = site.value(equation.z)
     if len(equation.upper) == equation.order and (value - 1).is_nonnegative:
@@ -72,21 +72,21 @@ def series_bases(equation: Hypergeometric, site: Site) -> Iterator[Basis]:
     if equation.order == 2 or sympy.false in apart:
         yield _free_of_logarithms(equation, site)
     if sympy.false not in apart:
-        yield Basis(tuple(equation.series(k, site) for k in range(equation.order)), equation.name, apart)
+        yield OdeBasis(tuple(equation.series(k, site) for k in range(equation.order)), equation.name, apart)
     if equation.order == 2 and equation.upper and not value.is_nonpositive:
         yield _with_outer_solution(equation, site)
 
 
-def _free_of_logarithms(equation: Hypergeometric, site: Site) -> Basis:
+def _free_of_logarithms(equation: Hypergeometric, site: Site) -> OdeBasis:
     """Too few for a basis. But they may be all that is regular at z = 0, and they ask the least of the parameters."""
     distinct = {e: k for k, e in enumerate(equation.exponents)}.values() if equation.order > 2 else [0]
     defined = {k: tuple(map(no_pole_of_gamma, equation.parameters(k)[1])) for k in distinct}
     kept = [k for k, conditions in defined.items() if sympy.false not in conditions]
-    basis = Basis(tuple(equation.series(k, site) for k in kept), equation.name, sum((defined[k] for k in kept), ()))
+    basis = OdeBasis(tuple(equation.series(k, site) for k in kept), equation.name, sum((defined[k] for k in kept), ()))
     return basis.provided(nonzero(*(e - f for e, f in combinations((equation.exponents[k] for k in kept), 2))))
 
 
-def _with_outer_solution(equation: Hypergeometric, site: Site) -> Basis:
+def _with_outer_solution(equation: Hypergeometric, site: Site) -> OdeBasis:
     """The series of the larger exponent, with Tricomi's U or Gauss's series at 1.
 
     The Wronskian is a multiple of the gamma functions of the lower parameters over those of the upper ones.
@@ -98,4 +98,4 @@ def _with_outer_solution(equation: Hypergeometric, site: Site) -> Basis:
         lower.append(plain(sum(upper) - lower[0] + 1))
         outer = sympy.hyper(upper, lower[1:], equation.complement)
     solutions = equation.series(0, site), site.raised(equation.z, equation.exponents[0]) * outer
-    return Basis(solutions, equation.name, tuple(map(no_pole_of_gamma, upper + lower)))
+    return OdeBasis(solutions, equation.name, tuple(map(no_pole_of_gamma, upper + lower)))

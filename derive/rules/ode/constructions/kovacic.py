@@ -14,20 +14,20 @@ from derive.rules.ode.algebra.exponential import Exponential, exponential_soluti
 from derive.rules.ode.algebra.quadrature import integral
 from derive.rules.ode.algebra.rational import Fraction, centroid, compose, degree, factored, is_constant, leading, slope
 from derive.rules.ode.algebra.wronskian import gauge
-from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.basis import OdeBasis, nonzero
 from derive.rules.ode.branches import Site
 from derive.rules.ode.constructions.symmetric import symmetric_power
 from derive.rules.ode.waves import waves
 
 
-def by_conjugate_pair(ode: Ode) -> Iterator[Basis]:
+def by_conjugate_pair(ode: Ode) -> Iterator[OdeBasis]:
     r, site = -ode.normal.coefficients[0], ode.site
     for product in exponential_solutions(ode.with_coefficients(symmetric_power(r, 2))):
         rate = product.logarithmic_derivative
         if square := r - slope(rate) / 2 - rate**2 / 4:
             scale = site.split(factored(square))[0]
             pair = waves(scale, _phase(square, site))
-            basis = Basis(pair, "Kovacic's method", nonzero(scale, factored(leading(square))))
+            basis = OdeBasis(pair, "Kovacic's method", nonzero(scale, factored(leading(square))))
             yield basis.times(gauge(ode, S.One) * site.raised(factored(square), -S.One / 4))
             return
 

@@ -11,20 +11,20 @@ from derive.rules.ode.algebra.equation import Ode
 from derive.rules.ode.algebra.frames import frames
 from derive.rules.ode.algebra.local import irregular_places, on_powers
 from derive.rules.ode.algebra.rational import cleared, degree, factored, is_constant, leading, terms
-from derive.rules.ode.basis import Basis
+from derive.rules.ode.basis import OdeBasis
 from derive.rules.ode.branches import constant_root
 from derive.rules.ode.constructions.bessel import familiar_bases
 from derive.rules.ode.constructions.gauss import gauss_matches
 from derive.rules.ode.constructions.hypergeometric import Hypergeometric, series_bases
 
 
-def by_bessel_functions(ode: Ode) -> Iterator[Basis]:
+def by_bessel_functions(ode: Ode) -> Iterator[OdeBasis]:
     for equation in _two_term_matches(ode):
         if not equation.upper:
             yield from equation.lifted(familiar_bases(equation, ode.site), ode)
 
 
-def by_hypergeometric_series(ode: Ode) -> Iterator[Basis]:
+def by_hypergeometric_series(ode: Ode) -> Iterator[OdeBasis]:
     matches = _two_term_matches(ode)
     if ode.order == 2:
         matches = chain((match for match in matches if not match.upper), _kummer_matches(ode), gauss_matches(ode))

@@ -13,28 +13,28 @@ from derive.rules.ode.algebra.exponential import Exponential, exponential_soluti
 from derive.rules.ode.algebra.quadrature import integral
 from derive.rules.ode.algebra.rational import Fraction, factored, leading, slope
 from derive.rules.ode.algebra.rational_integral import rational_integral
-from derive.rules.ode.basis import Basis, nonzero
+from derive.rules.ode.basis import OdeBasis, nonzero
 
-type Solver = Callable[[Ode], Iterator[Basis]]
+type Solver = Callable[[Ode], Iterator[OdeBasis]]
 
 
-def by_reduction(ode: Ode) -> Iterator[Basis]:
+def by_reduction(ode: Ode) -> Iterator[OdeBasis]:
     """The exponential solutions, and the rest by varying their constants."""
     known = exponential_solutions(ode)
     if not known:
         return
     solutions = tuple(_written(y.factor, y.rate, ode) for y in known)
-    yield Basis(solutions, "exponential solutions", _independent(known))
+    yield OdeBasis(solutions, "exponential solutions", _independent(known))
     if len(known) == ode.order:
         return
     sources = _sources(ode, known)
     if len(known) + len(sources) == ode.order:
         rest = tuple(_varied(known, source, ode) for source in sources)
         conditions = (*_independent(known), *_independent(sources))
-        yield Basis(solutions + rest, "exponential solutions and reduction of order", conditions)
+        yield OdeBasis(solutions + rest, "exponential solutions and reduction of order", conditions)
 
 
-def by_first_integral(ode: Ode, solve: Solver) -> Iterator[Basis]:
+def by_first_integral(ode: Ode, solve: Solver) -> Iterator[OdeBasis]:
     """Where L = (D + rate) R: the solutions of R, and an exponential solution of L that R does not annihilate."""
     known = exponential_solutions(ode)
     for multiplier in exponential_solutions(_adjoint(ode)) if known else ():
@@ -44,7 +44,7 @@ def by_first_integral(ode: Ode, solve: Solver) -> Iterator[Basis]:
                 for basis in solve(right):
                     solutions = (_written(y.factor, y.rate, ode), *basis.solutions)
                     conditions = (*basis.conditions, *nonzero(factored(leading(image))))
-                    yield Basis(solutions, f"factoring, then {basis.method}", conditions)
+                    yield OdeBasis(solutions, f"factoring, then {basis.method}", conditions)
                 return
 
 

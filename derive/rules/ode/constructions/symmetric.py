@@ -8,7 +8,7 @@ from sympy import S
 from derive.rules.ode.algebra.equation import Ode
 from derive.rules.ode.algebra.rational import Fraction, slope
 from derive.rules.ode.algebra.wronskian import gauge
-from derive.rules.ode.basis import Basis
+from derive.rules.ode.basis import OdeBasis
 from derive.rules.ode.constructions.reduction import Solver
 
 
@@ -22,7 +22,7 @@ def symmetric_power(r: Fraction, m: int) -> list[Fraction]:
     return current
 
 
-def by_symmetric_power(ode: Ode, solve: Solver) -> Iterator[Basis]:
+def by_symmetric_power(ode: Ode, solve: Solver) -> Iterator[OdeBasis]:
     n, normal = ode.order, ode.normal.coefficients
     r = -6 * normal[-3] / (n**3 - n)
     if tuple(symmetric_power(r, n - 1)) != normal:

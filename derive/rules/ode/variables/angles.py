@@ -6,7 +6,7 @@ import sympy
 from sympy import Dummy, Expr, cos, cosh, exp, sin, sinh, tan, tanh
 
 from derive.rules.ode.algebra.rational import T
-from derive.rules.ode.variables.generators import Generator, Naming
+from derive.rules.ode.variables.generators import FieldGenerator, Naming
 
 type Multiples = Mapping[Expr, tuple[int, Expr]]
 
@@ -27,39 +27,41 @@ _RATIOS: dict[type, Callable[[Expr, Expr], Expr]] = {
 def circular(angle: Expr, multiples: Multiples) -> list[Naming]:
     k, w, half = Dummy("ratio"), Dummy("cofunction"), angle / 2
 
-    def named(s: Expr, c: Expr, *generators: Generator) -> Naming:
+    def named(s: Expr, c: Expr, *generators: FieldGenerator) -> Naming:
         return Naming(generators, _expanded(multiples, sin, cos, s, c))
 
     halves = {1 - T: 2 * sin(half) ** 2, 1 + T: 2 * cos(half) ** 2}
     quarters = {1 - T: (cos(half) - sin(half)) ** 2, 1 + T: (cos(half) + sin(half)) ** 2}
-    cosine = Generator(k, cos(angle), -w, angle, halves, {sympy.asin(T): angle})
-    sine = Generator(k, sin(angle), w, angle, quarters, {sympy.asin(T): angle})
+    cosine = FieldGenerator(k, cos(angle), -w, angle, halves, {sympy.asin(T): angle})
+    sine = FieldGenerator(k, sin(angle), w, angle, quarters, {sympy.asin(T): angle})
     return [
-        named(w, k, cosine, Generator(w, sin(angle), k, angle, square=1 - k**2)),
-        named(k, w, sine, Generator(w, cos(angle), -k, angle, square=1 - k**2)),
-        named(k * w, w, _tangent(k, angle), Generator(w, cos(angle), -k * w, angle, square=1 / (1 + k**2))),
+        named(w, k, cosine, FieldGenerator(w, sin(angle), k, angle, square=1 - k**2)),
+        named(k, w, sine, FieldGenerator(w, cos(angle), -k, angle, square=1 - k**2)),
+        named(k * w, w, _tangent(k, angle), FieldGenerator(w, cos(angle), -k * w, angle, square=1 / (1 + k**2))),
         named(2 * k / (1 + k**2), (1 - k**2) / (1 + k**2), _tangent(k, half)),
     ]
 
 
-def _tangent(k: Dummy, angle: Expr) -> Generator:
+def _tangent(k: Dummy, angle: Expr) -> FieldGenerator:
     products = {1 + T**2: cos(angle) ** -2, T: sin(angle) / cos(angle)}
-    return Generator(k, tan(angle), 1 + k**2, angle, products, {sympy.atan(T): angle})
+    return FieldGenerator(k, tan(angle), 1 + k**2, angle, products, {sympy.atan(T): angle})
 
 
 def hyperbolic(angle: Expr, multiples: Multiples) -> list[Naming]:
     k, w, half = Dummy("ratio"), Dummy("cofunction"), angle / 2
 
-    def named(s: Expr, c: Expr, *generators: Generator) -> Naming:
+    def named(s: Expr, c: Expr, *generators: FieldGenerator) -> Naming:
         return Naming(generators, _expanded(multiples, sinh, cosh, s, c))
 
-    tangent = Generator(k, tanh(angle), 1 - k**2, angle, {1 + j * T: exp(j * angle) / cosh(angle) for j in (1, -1)})
-    cosine = Generator(k, cosh(angle), w, angle, {T - 1: 2 * sinh(half) ** 2, T + 1: 2 * cosh(half) ** 2})
-    sine = Generator(k, sinh(angle), w, angle, {1 + T**2: cosh(angle) ** 2})
+    tangent = FieldGenerator(
+        k, tanh(angle), 1 - k**2, angle, {1 + j * T: exp(j * angle) / cosh(angle) for j in (1, -1)}
+    )
+    cosine = FieldGenerator(k, cosh(angle), w, angle, {T - 1: 2 * sinh(half) ** 2, T + 1: 2 * cosh(half) ** 2})
+    sine = FieldGenerator(k, sinh(angle), w, angle, {1 + T**2: cosh(angle) ** 2})
     return [
-        named(k * w, w, tangent, Generator(w, cosh(angle), k * w, angle, square=1 / (1 - k**2))),
-        named(w, k, cosine, Generator(w, sinh(angle), k, angle, square=k**2 - 1)),
-        named(k, w, sine, Generator(w, cosh(angle), k, angle, square=k**2 + 1)),
+        named(k * w, w, tangent, FieldGenerator(w, cosh(angle), k * w, angle, square=1 / (1 - k**2))),
+        named(w, k, cosine, FieldGenerator(w, sinh(angle), k, angle, square=k**2 - 1)),
+        named(k, w, sine, FieldGenerator(w, cosh(angle), k, angle, square=k**2 + 1)),
     ]
 
 

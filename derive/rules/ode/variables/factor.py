@@ -8,7 +8,7 @@ from sympy import Expr
 
 from derive.functions import is_supported
 from derive.rules.antiderivatives import antiderivative
-from derive.rules.ode.algebra.rational_integral import NoClosedForm, rational_integral
+from derive.rules.ode.algebra.rational_integral import NoAntiderivative, rational_integral
 from derive.rules.ode.branches import Site
 from derive.rules.ode.variables.substitution import rational_forms
 from derive.rules.ode.variables.tower import towers
@@ -29,7 +29,7 @@ def integrating_factor(f: Expr, site: Site) -> Expr:
 def _by_substitution(f: Expr, site: Site) -> Expr | None:
     with suppress(Declined):
         for form in rational_forms([-f, sympy.S.One], site):
-            with suppress(NoClosedForm):
+            with suppress(NoAntiderivative):
                 factor = rational_integral(-form.ode.coefficients[0]).exponential(form.ode.site)
                 return form.substitution.tidied(form.substitution.written(factor))
     return None

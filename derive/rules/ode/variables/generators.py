@@ -16,7 +16,7 @@ _SMALL = 16
 
 
 @dataclass(frozen=True)
-class Generator:
+class FieldGenerator:
     """`symbol` stands for `meaning`. Its derivative is `outer` times that of `argument`."""
 
     symbol: Symbol
@@ -35,7 +35,7 @@ class Generator:
 class Naming:
     """Some functions of x, written in generators."""
 
-    generators: tuple[Generator, ...]
+    generators: tuple[FieldGenerator, ...]
     rewriting: Mapping[Expr, Expr]
 
 
@@ -69,7 +69,7 @@ def exponentials(functions: Sequence[Expr], x: Symbol) -> Iterator[Naming]:
         k, meaning = Dummy("exp"), sympy.exp(unit)
         names = {f: k**m * sympy.exp(offset) for f, (m, offset) in multiples.items()}
         rewriting = {f: spelling.xreplace(names) for f, spelling in spelled.items() if spelling.has(*names)}
-        yield Naming((Generator(k, meaning, k, unit, {T: meaning}),), rewriting)
+        yield Naming((FieldGenerator(k, meaning, k, unit, {T: meaning}),), rewriting)
 
 
 def _as_exponential(power: Expr) -> Expr:
@@ -79,7 +79,7 @@ def _as_exponential(power: Expr) -> Expr:
 def logarithms(functions: Sequence[Expr]) -> Iterator[Naming]:
     for f in functions:
         k = Dummy("log")
-        yield Naming((Generator(k, f, 1 / f.args[0], f.args[0]),), {f: k})
+        yield Naming((FieldGenerator(k, f, 1 / f.args[0], f.args[0]),), {f: k})
 
 
 def with_shared_bases(expressions: Sequence[Expr], x: Symbol) -> list[Expr]:
@@ -116,9 +116,9 @@ def _radical(base: Expr, members: Sequence[Expr], x: Symbol) -> Naming:
     if rate.has(x):
         rewriting = {f: k ** (f.exp % 1 * n) * base ** (f.exp // 1) for f in members}
         square = base if n == 2 else None
-        return Naming((Generator(k, meaning, k / base / n, base, {T: meaning}, square=square),), rewriting)
+        return Naming((FieldGenerator(k, meaning, k / base / n, base, {T: meaning}, square=square),), rewriting)
     rewriting = {f: k ** (f.exp * n) for f in members} | {x: (k**n - base.subs(x, 0)) / rate}
-    return Naming((Generator(k, meaning, rate * k ** (1 - n) / n, None, {T: meaning}),), rewriting)
+    return Naming((FieldGenerator(k, meaning, rate * k ** (1 - n) / n, None, {T: meaning}),), rewriting)
 
 
 def _symbolic_power(base: Expr, members: Sequence[Expr], offset: int) -> Naming:
@@ -129,4 +129,4 @@ def _symbolic_power(base: Expr, members: Sequence[Expr], offset: int) -> Naming:
         raise Declined(f"the powers of {base} are not rational in any one of them")
     k, meaning = Dummy("power"), base ** (unit + offset)
     rewriting = {f: k**m * base ** (rest - m * offset) for f, (m, rest) in multiples.items()}
-    return Naming((Generator(k, meaning, (unit + offset) * k / base, base, {T: meaning}),), rewriting)
+    return Naming((FieldGenerator(k, meaning, (unit + offset) * k / base, base, {T: meaning}),), rewriting)

@@ -10,15 +10,15 @@ from sympy import Expr
 from derive.rules.ode.algebra.equation import Ode, monic, rewritten
 from derive.rules.ode.algebra.rational import Fraction, T, integer
 from derive.rules.ode.branches import Powers, Site
-from derive.rules.ode.variables.generators import Generator
-from derive.rules.ode.variables.tower import Tower, towers
+from derive.rules.ode.variables.generators import FieldGenerator
+from derive.rules.ode.variables.tower import DifferentialField, towers
 
 
 @dataclass(frozen=True)
 class Substitution:
     """T is the meaning of `generator`, a function of the site's variable."""
 
-    generator: Generator
+    generator: FieldGenerator
     site: Site
 
     @property
@@ -81,7 +81,7 @@ def rational_forms(coefficients: Sequence[Expr], site: Site) -> Iterator[Rationa
                 yield from _in_generator(tower, index, Substitution(generator, site))
 
 
-def _in_generator(tower: Tower, index: int, substitution: Substitution) -> Iterator[RationalForm]:
+def _in_generator(tower: DifferentialField, index: int, substitution: Substitution) -> Iterator[RationalForm]:
     speed = tower.rate(index)
     changed = rewritten(tower.elements, speed, derivative=tower.derivative)
     if direct := tower.rational_in(index, changed):
@@ -90,18 +90,18 @@ def _in_generator(tower: Tower, index: int, substitution: Substitution) -> Itera
         yield RationalForm(substitution, Ode(tuple(normal), substitution.inner_site), True)
 
 
-def _normal(coefficients: Sequence[Fraction], tower: Tower, speed: Fraction | int) -> Sequence[Fraction]:
+def _normal(coefficients: Sequence[Fraction], tower: DifferentialField, speed: Fraction | int) -> Sequence[Fraction]:
     shift = -coefficients[-2] / (len(coefficients) - 1)
     return rewritten(coefficients, shift=shift, derivative=lambda f: tower.derivative(f) / speed)
 
 
-def _all_towers(coefficients: Sequence[Expr], site: Site) -> Iterator[Tower]:
+def _all_towers(coefficients: Sequence[Expr], site: Site) -> Iterator[DifferentialField]:
     first, *others = towers(coefficients, site.variable)
     yield from (first, *others)
     yield from chain.from_iterable(towers(coefficients, site.variable, j) for j in dict.fromkeys(_offsets(first)))
 
 
-def _offsets(tower: Tower) -> Iterator[int]:
+def _offsets(tower: DifferentialField) -> Iterator[int]:
     """For K = B^n: the integers j for which a coefficient of B^k D^k is a function of K B^j alone."""
     for index, generator in enumerate(tower.generators):
         if not generator.meaning.is_Pow or generator.argument is None or tower.used(tower.argument(index)) != [0]:

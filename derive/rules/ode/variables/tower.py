@@ -11,7 +11,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from derive.rules.ode.algebra.rational import Fraction, Polynomial, T, leaves, power, to_field
 from derive.rules.ode.variables import angles
 from derive.rules.ode.variables.generators import (
-    Generator,
+    FieldGenerator,
     Naming,
     commensurable,
     exponentials,
@@ -22,17 +22,17 @@ from derive.rules.ode.variables.generators import (
 from derive.rules.proposal import Declined
 
 
-class Tower:
+class DifferentialField:
     def __init__(self, expressions: Sequence[Expr], x: Symbol, namings: Sequence[Naming]) -> None:
         self._rewriting = {old: new for naming in namings for old, new in naming.rewriting.items()}
-        own = [] if x in self._rewriting else [Generator(x, x, sympy.S.One)]
+        own = [] if x in self._rewriting else [FieldGenerator(x, x, sympy.S.One)]
         self.generators = [*own, *(generator for naming in namings for generator in naming.generators)]
         symbols = [generator.symbol for generator in self.generators]
         extras = [part for g in self.generators for part in (g.outer, g.argument, g.square) if part is not None]
         named = [self._named(part) for part in (*expressions, *extras)]
-        if strangers := {leaf for part in named for leaf in leaves(part) if leaf.has(*symbols)} - set(symbols):
-            stranger = next(sympy.ordered(strangers)).xreplace({g.symbol: g.meaning for g in self.generators})
-            raise Declined(f"no change of variable makes {stranger} rational")
+        if unexpected := {leaf for part in named for leaf in leaves(part) if leaf.has(*symbols)} - set(symbols):
+            first = next(sympy.ordered(unexpected)).xreplace({g.symbol: g.meaning for g in self.generators})
+            raise Declined(f"no change of variable makes {first} rational")
         elements = to_field(named, symbols)
         self.elements = elements[: len(expressions)]
         self._extras = dict(zip(extras, elements[len(expressions) :], strict=True))
@@ -95,7 +95,7 @@ def _even_and_odd(polynomial: Polynomial, k: int, square: Fraction) -> list[Frac
     return parts
 
 
-def towers(expressions: Sequence[Expr], x: Symbol, offset: int = 0) -> Iterator[Tower]:
+def towers(expressions: Sequence[Expr], x: Symbol, offset: int = 0) -> Iterator[DifferentialField]:
     """One for each way to name the trigonometric or hyperbolic functions."""
     expressions = with_shared_bases(expressions, x)
 
@@ -108,7 +108,7 @@ def towers(expressions: Sequence[Expr], x: Symbol, offset: int = 0) -> Iterator[
     circles = [angles.circular(*group) for group in commensurable(found(TrigonometricFunction), x)]
     hyperbolas = [angles.hyperbolic(*group) for group in commensurable(found(HyperbolicFunction), x)]
     if len(hyperbolas) == 1 and not circles and not growing:
-        yield from (Tower(expressions, x, [*common, naming]) for naming in hyperbolas[0])
+        yield from (DifferentialField(expressions, x, [*common, naming]) for naming in hyperbolas[0])
     common += exponentials(growing + found(HyperbolicFunction), x)
     for namings in zip(*circles, strict=True) if circles else [()]:
-        yield Tower(expressions, x, [*common, *namings])
+        yield DifferentialField(expressions, x, [*common, *namings])

@@ -42,7 +42,7 @@ _WORDS = {
 }
 
 
-class Factor(NamedTuple):
+class WrittenFactor(NamedTuple):
     node: Node
     value: Value
 
@@ -56,27 +56,27 @@ class Factor(NamedTuple):
         return self.node.joint == ""
 
 
-def check_neighbours(factors: Sequence[Factor], scope: Scope) -> None:
+def check_neighbours(factors: Sequence[WrittenFactor], scope: Scope) -> None:
     for k, (left, right) in enumerate(pairwise(factors)):
         if right.node.joint in JUXTAPOSED:
-            doubt = _doubt(left, right, right is factors[-1], scope)
+            ambiguity = _ambiguity(left, right, right is factors[-1], scope)
         else:
-            doubt = _doubtful_quotient(left, right, scope)
+            ambiguity = _ambiguous_quotient(left, right, scope)
         if k and right.node.joint in JUXTAPOSED and left.node.joint in JUXTAPOSED and left.node.text == "x":
-            doubt = doubt or _doubtful_cross(factors[k - 1], right)
-        if doubt:
-            raise Mistake(doubt, spanning("product", [left.node, right.node]))
+            ambiguity = ambiguity or _ambiguous_cross(factors[k - 1], right)
+        if ambiguity:
+            raise Mistake(ambiguity, spanning("product", [left.node, right.node]))
 
 
-def _doubt(left: Factor, right: Factor, is_last: bool, scope: Scope) -> str | None:
+def _ambiguity(left: WrittenFactor, right: WrittenFactor, is_last: bool, scope: Scope) -> str | None:
     """Why two factors that stand side by side may not be meant as a product."""
-    doubt = _doubtful_number(left, right, scope) or _doubtful_name(left, right, scope)
-    if doubt or not right.is_plain:
-        return doubt
-    return _doubtful_extent(left, right, scope) or _doubtful_bracket(left, right, is_last, scope)
+    ambiguity = _ambiguous_number(left, right, scope) or _ambiguous_name(left, right, scope)
+    if ambiguity or not right.is_plain:
+        return ambiguity
+    return _ambiguous_extent(left, right, scope) or _ambiguous_bracket(left, right, is_last, scope)
 
 
-def _doubtful_number(left: Factor, right: Factor, scope: Scope) -> str | None:
+def _ambiguous_number(left: WrittenFactor, right: WrittenFactor, scope: Scope) -> str | None:
     after_number = left.node.kind == "number"
     if after_number and (base(right.node) if right.is_tight else right.node).kind == "number":
         return "`{}` has two numbers in a row; join them, or put an operator between them"
@@ -96,7 +96,7 @@ def _is_proper_fraction(node: Node) -> bool:
     return bool(digits) and all(map(str.isdigit, digits)) and int(digits[0]) < int(digits[-1])
 
 
-def _doubtful_name(left: Factor, right: Factor, scope: Scope) -> str | None:
+def _ambiguous_name(left: WrittenFactor, right: WrittenFactor, scope: Scope) -> str | None:
     first, second = base(left.node), base(right.node)
     parameter = first.text if first.kind == "name" and left.is_plain and not scope.declares(first.text) else ""
     if parameter in _FOREIGN and not (right.is_tight and right.is_plain and second.kind == "group"):
@@ -115,7 +115,7 @@ def _doubtful_name(left: Factor, right: Factor, scope: Scope) -> str | None:
     return None
 
 
-def _is_split_word(left: Factor, right: Factor, scope: Scope) -> bool:
+def _is_split_word(left: WrittenFactor, right: WrittenFactor, scope: Scope) -> bool:
     """Whether LaTeX took a word such as Re or `source` apart, and made Euler's number of its e."""
     first, second = left.node, base(right.node)
     if any(node.kind != "name" or len(node.text) > 1 for node in (first, second)):
@@ -127,7 +127,7 @@ def _is_split_word(left: Factor, right: Factor, scope: Scope) -> bool:
     return sympy.E in (left.value, right.value) or (first.text == "B" and right.value is sympy.I)
 
 
-def _doubtful_cross(before: Factor, after: Factor) -> str | None:
+def _ambiguous_cross(before: WrittenFactor, after: WrittenFactor) -> str | None:
     """An x between these two."""
     if before.node.kind == "nabla" or before.node.kind == after.node.kind == "number":
         return "the x in `{}` may be a multiplication sign; write × for that, and x* for a product with x"
@@ -139,7 +139,7 @@ def _is_greek_coordinate(name: Node, scope: Scope) -> bool:
     return name.text in GREEK and name.text in (*CUSTOMARY, *scope.coords) and name.end - name.start == 1
 
 
-def _doubtful_quotient(left: Factor, right: Factor, scope: Scope) -> str | None:
+def _ambiguous_quotient(left: WrittenFactor, right: WrittenFactor, scope: Scope) -> str | None:
     is_power_of_ten = right.node.joint in "×·" and right.node.kind == "power" and base(right.node).text == "10"
     if left.node.joint == "/" and left.node.kind == "number" and is_power_of_ten:
         return "it is not clear whether all of `{}` is below the line; write it as in 1.5e-3"
@@ -156,7 +156,7 @@ def _is_decay(power: Node) -> bool:
     return power.children[0].text == "e" and power.children[1].kind == "sum"
 
 
-def _doubtful_extent(left: Factor, right: Factor, scope: Scope) -> str | None:
+def _ambiguous_extent(left: WrittenFactor, right: WrittenFactor, scope: Scope) -> str | None:
     # The space in k/\rho c only ends the command.
     after_command = left.node.text in GREEK and left.node.end - left.node.start == len(left.node.text) + 1
     is_tight = right.is_tight or (after_command and left.node.end + 1 == right.node.start)
@@ -172,17 +172,17 @@ def _doubtful_extent(left: Factor, right: Factor, scope: Scope) -> str | None:
     return None
 
 
-def _doubtful_bracket(left: Factor, right: Factor, is_last: bool, scope: Scope) -> str | None:
+def _ambiguous_bracket(left: WrittenFactor, right: WrittenFactor, is_last: bool, scope: Scope) -> str | None:
     if right.node.kind != "group" or right.node.text not in "([":
         return None
     if is_last and not right.is_tight and right.node.bare.kind == "number":
         return "`{}` ends in what may be the equation's number; remove it, or write the product with `*`"
     if is_primitive(left.node) and not is_last and varies(right.value, scope):
         return "it is not clear how far the operator in `{}` reaches; put all of its operand in one bracket"
-    return _doubtful_call(left, right, scope) if right.is_tight else None
+    return _ambiguous_call(left, right, scope) if right.is_tight else None
 
 
-def _doubtful_call(left: Factor, right: Factor, scope: Scope) -> str | None:
+def _ambiguous_call(left: WrittenFactor, right: WrittenFactor, scope: Scope) -> str | None:
     name = left.node.children[0] if left.node.kind == "primes" else left.node
     if name.kind != "name" or name.arguments or linear.is_operator(left.value):
         return None

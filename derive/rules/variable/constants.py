@@ -15,7 +15,7 @@ from derive.rules.constant.signs import square_root
 from derive.rules.proposal import Declined
 from derive.rules.variable.axes import Latitude, indicial_polynomial, latitude
 from derive.rules.variable.place import Place
-from derive.rules.variable.splitting import Ode
+from derive.rules.variable.splitting import SeparatedOde
 from derive.shapes import BoundaryWaves, ComplexWaves, GrowingWaves, Waves
 
 _ANGULAR = 8
@@ -23,7 +23,7 @@ _ANGULAR = 8
 
 
 @dataclass(frozen=True)
-class Spectrum:
+class SeparationConstants:
     """`values` are what the ODE solver sees. They hold stand-ins, whose `meanings` are put into its solutions.
 
     A stand-in is positive where it can be, so that the solver knows waves from growth, and J from I.
@@ -36,7 +36,9 @@ class Spectrum:
     signed: dict[Symbol, Expr] = field(default_factory=dict)
     """Rates with the sign that an ODE which is even in them has no use for."""
 
-    def setting(self, constant: Symbol, value: Expr, stand_in: Symbol, meaning: Expr, *weights: Weight) -> Spectrum:
+    def setting(
+        self, constant: Symbol, value: Expr, stand_in: Symbol, meaning: Expr, *weights: Weight
+    ) -> SeparationConstants:
         values, meanings = self.values | {constant: value}, self.meanings | {stand_in: meaning}
         return replace(self, values=values, meanings=meanings, weights=self.weights + weights)
 
@@ -49,7 +51,7 @@ class Separated:
     """The ODEs of a PDE, and what their structure says about each constant."""
 
     place: Place
-    odes: Sequence[Ode]
+    odes: Sequence[SeparatedOde]
 
     @cached_property
     def rates(self) -> dict[int, Symbol]:
@@ -63,7 +65,7 @@ class Separated:
         pairs = ((ode, latitude(self.place, ode, constants)) for ode in self.odes)
         return {ode.axis: found for ode, found in pairs if found}
 
-    def spectra(self) -> Iterator[Spectrum]:
+    def choices(self) -> Iterator[SeparationConstants]:
         """Those of the group "waves" are primary. The others differ along time, or the last straight coordinate."""
         first = self._angles(I)
         windings = sum(first.values[z].has(I) for z in self.rates.values() if z in first.values)
@@ -88,42 +90,44 @@ class Separated:
     def _degree(self, axis: int) -> int:
         return max(term.orders[axis] for term in self.place.operator.terms)
 
-    def _angles(self, turn: Expr) -> Spectrum:
+    def _angles(self, turn: Expr) -> SeparationConstants:
         """Whole numbers, where only they give solutions that are smooth on an axis or on a whole sphere."""
-        spectrum = Spectrum()
+        choice = SeparationConstants()
         for ode in reversed(self.odes):
             order = sympy.Dummy("order", positive=True)
             if sphere := self.latitudes.get(ode.axis):
-                spectrum = self._harmonic(self._winding(spectrum, sphere.indicial(order), order, turn), ode, sphere)
+                choice = self._harmonic(self._winding(choice, sphere.indicial(order), order, turn), ode, sphere)
             elif self.place.reaches_zero(x := self.place.variables[ode.axis]):
-                spectrum = self._winding(spectrum, indicial_polynomial(ode, x, order), order, turn)
-        return spectrum
+                choice = self._winding(choice, indicial_polynomial(ode, x, order), order, turn)
+        return choice
 
-    def _winding(self, spectrum: Spectrum, indicial: Expr, order: Symbol, turn: Expr) -> Spectrum:
+    def _winding(self, choice: SeparationConstants, indicial: Expr, order: Symbol, turn: Expr) -> SeparationConstants:
         """Choose the rate on which the exponent at an axis depends, so that the exponent is a whole number."""
         for axis, z in self.rates.items():
             rest, own = sympy.expand(indicial).as_independent(z, as_Add=True)
-            if own != 0 and z not in spectrum.values and not (own / z**2).has(z) and rest.subs(order, 0) == 0:
+            if own != 0 and z not in choice.values and not (own / z**2).has(z) and rest.subs(order, 0) == 0:
                 weight = self._weight("m", axis, _ANGULAR / length(axis))
                 rate = turn * square_root(rest * z**2 / own)
-                return spectrum.setting(z, rate, order, _whole_number(weight), weight)
-        return spectrum
+                return choice.setting(z, rate, order, _whole_number(weight), weight)
+        return choice
 
-    def _harmonic(self, spectrum: Spectrum, ode: Ode, sphere: Latitude) -> Spectrum:
+    def _harmonic(self, choice: SeparationConstants, ode: SeparatedOde, sphere: Latitude) -> SeparationConstants:
         """The degree exceeds the order by a whole number: the count of nodes between the poles."""
         nodes = self._weight("n", ode.axis, _ANGULAR / (2 * length(ode.axis)))
         degree = sympy.Dummy("degree", positive=True)
-        order = sphere.order(spectrum.values).xreplace(spectrum.meanings)
-        value = sphere.constant_for(degree).xreplace(spectrum.values)
-        return spectrum.setting(sphere.constant, value, degree, order + _whole_number(nodes), nodes)
+        order = sphere.order(choice.values).xreplace(choice.meanings)
+        value = sphere.constant_for(degree).xreplace(choice.values)
+        return choice.setting(sphere.constant, value, degree, order + _whole_number(nodes), nodes)
 
-    def _wavenumber(self, spectrum: Spectrum, ode: Ode, constant: Symbol, sign: int) -> Spectrum:
+    def _wavenumber(
+        self, choice: SeparationConstants, ode: SeparatedOde, constant: Symbol, sign: int
+    ) -> SeparationConstants:
         """A separation constant that makes its ODE oscillate, or with the other sign those after it."""
         scale, size = self._scale(ode, constant)
         weight, k = self._weight("k", ode.axis, size / length(ode.axis)), sympy.Dummy(positive=True)
-        return spectrum.setting(constant, sign * scale * k**ode.order, k, sympy.Abs(weight.symbol), weight)
+        return choice.setting(constant, sign * scale * k**ode.order, k, sympy.Abs(weight.symbol), weight)
 
-    def _scale(self, ode: Ode, constant: Symbol) -> tuple[Expr, Expr]:
+    def _scale(self, ode: SeparatedOde, constant: Symbol) -> tuple[Expr, Expr]:
         """s and q such that the constant s w^order gives the ODE a wavenumber near w / q."""
         fixed, varying = factored(ode.coefficients[0].diff(constant)).as_independent(*self.place.variables)
         if not 0 < (typical := abs(self.place.value(varying))) < inf:
@@ -131,15 +135,15 @@ class Separated:
         size = sympy.Rational(f"{typical ** (-1 / ode.order):.1e}")
         return -((-1) ** (ode.order // 2)) * self.place.sign(varying) / fixed, size
 
-    def _linear(self, spectrum: Spectrum, axis: int, unit: Expr, weight: Weight) -> Spectrum:
+    def _linear(self, choice: SeparationConstants, axis: int, unit: Expr, weight: Weight) -> SeparationConstants:
         """The rate unit * w."""
         z = self.rates[axis]
         is_even = all(c.xreplace({z: -z}) == c for ode in self.odes for c in ode.coefficients)
         k = sympy.Dummy(positive=True) if is_even else sympy.Dummy(real=True)
-        spectrum = replace(spectrum, signed=spectrum.signed | {z: unit * weight.symbol})
-        return spectrum.setting(z, unit * k, k, sympy.Abs(weight.symbol) if is_even else weight.symbol, weight)
+        choice = replace(choice, signed=choice.signed | {z: unit * weight.symbol})
+        return choice.setting(z, unit * k, k, sympy.Abs(weight.symbol) if is_even else weight.symbol, weight)
 
-    def _along(self, base: Spectrum, axis: int) -> Iterator[Spectrum]:
+    def _along(self, base: SeparationConstants, axis: int) -> Iterator[SeparationConstants]:
         z, frequency = self.rates[axis], self._weight("w", axis)
         driven = [ode for ode in self.odes if ode.order % 2 == 0 and ode.coefficients[0].has(z)]
         if self._degree(axis) == 1 and driven and (powers := self._powers(base, z, driven[0])):
@@ -154,7 +158,7 @@ class Separated:
         spiral = base.setting(z, generic, generic, growth.symbol + I * frequency.symbol, frequency, growth)
         yield replace(spiral, shape=ComplexWaves)
 
-    def _powers(self, base: Spectrum, z: Symbol, ode: Ode) -> list[Spectrum]:
+    def _powers(self, base: SeparationConstants, z: Symbol, ode: SeparatedOde) -> list[SeparationConstants]:
         """If the rate sets the exponent at a singular end, take that exponent as the weight, to keep it positive."""
         x, exponent, box = self.place.variables[ode.axis], sympy.Dummy("exponent", positive=True), self.place.box
         if not (box and self.place.reaches_zero(x) and (indicial := indicial_polynomial(ode, x, exponent)).has(z)):
@@ -165,7 +169,7 @@ class Separated:
         spiral = base.setting(z, rate, exponent, sympy.Abs(power.symbol) / 4 + I * turn.symbol, power, turn)
         return [base.setting(z, rate, exponent, sympy.Abs(power.symbol), power), replace(spiral, shape=ComplexWaves)]
 
-    def _first_order(self, base: Spectrum, axis: int, ode: Ode) -> Iterator[Spectrum]:
+    def _first_order(self, base: SeparationConstants, axis: int, ode: SeparatedOde) -> Iterator[SeparationConstants]:
         """Diffusion's modes decay at the rate that their wavenumber sets. A Schrödinger energy has either sign."""
         z, (scale, size) = self.rates[axis], self._scale(ode, self.rates[axis])
         if scale.has(I):
