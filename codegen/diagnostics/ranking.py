@@ -17,6 +17,7 @@ from codegen.diagnostics.refinement import Unresolved
 from codegen.harness import solve
 from codegen.harness.linear import relative_size
 from codegen.harness.problem import Problem
+from codegen.harness.report.result import FallsShort
 from derive.deadline import unless_refused
 from derive.errors import Error
 
@@ -94,7 +95,10 @@ def ranked(
 
 def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:
     fit = None
-    with unless_refused(), warnings.catch_warnings(action="ignore"):  # A solution that falls short is not used.
+    # A solution that falls short is not used. The filter stays, and is for this caller alone, since `catch_warnings`
+    # would swap the filters of all threads.
+    warnings.filterwarnings("ignore", category=FallsShort, module=__name__)
+    with unless_refused():
         fit = solve(problem)
     if fit is None:
         return None

@@ -20,6 +20,8 @@ _WORTH_A_NAME = 40
 
 @dataclass(frozen=True)
 class ReadableNeurons:
+    """A family's neurons and weights as they are shown."""
+
     fields: tuple[Field, ...]
     weights: tuple[Weight, ...]
 

@@ -26,6 +26,8 @@ _IN_FULL = "the full listing (--all) shows"
 
 @dataclass(frozen=True)
 class Writer:
+    """Writes the sections of a derivation's page in one style."""
+
     derivation: Derivation
     style: Plain
     in_full: bool

@@ -17,6 +17,8 @@ _WIDTH = 100
 
 
 class PageLine(NamedTuple):
+    """One line of a page, indented by `depth`."""
+
     content: str
     depth: int = 0
     is_prose: bool = False
@@ -26,6 +28,8 @@ type Sections = Mapping[str, Sequence[PageLine]]
 
 
 class Plain:
+    """Sets words, formulas and pages as plain text."""
+
     activation, follows, separator = "φ", " ~ ", ", "
 
     def words(self, text: str) -> str:
@@ -49,6 +53,8 @@ class Plain:
 
 
 class Latex(Plain):
+    """Sets words, formulas and pages as LaTeX."""
+
     activation, follows, separator = r"\varphi", r" \sim ", r",\ "
 
     def words(self, text: str) -> str:

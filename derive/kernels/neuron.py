@@ -22,7 +22,10 @@ type Groups = dict[tuple[str, ...], Any]
 
 @dataclass(frozen=True)
 class Neuron:
-    """`field` holds one expression for each output. Fixed weights are already substituted in it."""
+    """A user's activation with the priors on its weights.
+
+    `field` holds one expression for each output. Fixed weights are already substituted in it.
+    """
 
     coords: tuple[str, ...]
     field: Field

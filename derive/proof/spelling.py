@@ -27,6 +27,8 @@ _AGREEMENT = 1e-6
 
 @dataclass(frozen=True)
 class Spelled:
+    """A family's neurons written out, with the proof of that form."""
+
     fields: tuple[Field, ...]
     step: Step | None = None
     """None if the fields are the neurons themselves, or their real and imaginary parts."""

@@ -43,6 +43,8 @@ _WORDS = {
 
 
 class WrittenFactor(NamedTuple):
+    """A factor as it was typed, with its value."""
+
     node: Node
     value: Value
 

@@ -15,6 +15,8 @@ _SHOWN_EACH_SIDE = 50
 
 
 class TextPlace(Protocol):
+    """Anything that has a start and an end in the user's text."""
+
     @property
     def start(self) -> int: ...
 

@@ -30,6 +30,8 @@ _HEAD = re.compile(
 
 
 class Located(NamedTuple):
+    """A condition, split into its equation and its place."""
+
     equation: str
     """Without the place."""
     fixed: tuple[tuple[str, str], ...] = ()

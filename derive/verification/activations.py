@@ -28,6 +28,8 @@ BOOGAART = "O_x O_x' k = 0 for k = E[φ(x) φ(x')*], under any prior (van den Bo
 
 
 class ActivationChecks:
+    """Runs the checks that make up a verdict on an activation."""
+
     @staticmethod
     def claims(domain: ExactDomain | None) -> tuple[str, ...]:
         return EQUATION, COVERED if domain else SMOOTH, NONZERO, BOOGAART

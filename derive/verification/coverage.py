@@ -49,7 +49,10 @@ def as_read_on(domain: ExactDomain | None, operator: Operator, subject: Matrix) 
 
 
 class DomainChecks:
-    """Of a kernel or an activation. The `adjustable` symbols may be given conditions; the others take all values."""
+    """Checks that a kernel or an activation is smooth on all of a domain.
+
+    The `adjustable` symbols may be given conditions; the others take all values.
+    """
 
     def __init__(self, operator: Operator, subject: Matrix, sites: Sites, adjustable: Iterable[Symbol]) -> None:
         assert sites.domain is not None

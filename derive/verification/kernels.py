@@ -46,6 +46,8 @@ _SETTINGS_TRIED = 4
 
 
 class KernelChecks:
+    """Runs the checks that make up a verdict on a kernel."""
+
     @staticmethod
     def claims(domain: ExactDomain | None) -> tuple[str, ...]:
         return EQUATION, *([COVERED] if domain else []), SMOOTH, HERMITIAN, NONZERO, DEFINITE, BOOGAART

@@ -44,6 +44,8 @@ _NOT_A_PROOF = "this is not a saved proof; save one with `nullbasis verify ... -
 
 @dataclass(frozen=True)
 class Recheck:
+    """The outcome of proving a saved record afresh."""
+
     operator: Operator
     proof: tuple[Step, ...]
 

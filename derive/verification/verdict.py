@@ -53,6 +53,8 @@ def refuted_or_open(claim: str, witness: Witness | None, reason: str) -> Check:
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
+    """Whether a kernel or an activation obeys an equation: proved, refuted or undecided, and why."""
+
     operator: Operator
     kind: Literal["kernel", "activation"]
     subject: Expr | sympy.Matrix

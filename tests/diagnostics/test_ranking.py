@@ -1,12 +1,14 @@
 import json
+import warnings
 
 import numpy as np
 import pytest
 
 import derive
-from codegen import diagnostics
+from codegen import diagnostics, harness
 from codegen.cli import main
 from codegen.diagnostics.plots import plot_training
+from codegen.harness.report.result import FallsShort
 
 STRING = {"equation": "u_xx = sin(12 x)", "domain": {"x": [0, 2]}, "conditions": ["u = 0 on boundary"]}
 RAMP = {"equation": "u_x = sin(2*x)", "domain": {"x": [0, 4]}, "conditions": ["u = 1 at x = 0"]}
@@ -87,3 +89,11 @@ def test_the_kernel_command_labels_quadrature_and_writes_a_module(tmp_path, caps
     assert "quadrature" in "".join(capsys.readouterr())
     assert "class Kernel(" in path.read_text()
     assert main(["kernel", "cos(w*x)", "--prior", "w"]) == 2
+
+
+def test_only_the_warning_of_the_reference_solution_is_hidden():
+    problem = RAMP | {"equation": "u_x = sqrt(abs(x - 1.3))", "tolerance": 1e-14}
+    with warnings.catch_warnings(action="error", category=FallsShort):
+        assert diagnostics.rank(problem, kernels=[WIDE], **ETAS).entries
+        with pytest.raises(FallsShort):
+            harness.solve(problem)

@@ -12,6 +12,8 @@ from derive.priors import Uniform
 
 @dataclass(frozen=True)
 class Circle:
+    """An average over an angle, written as one over a unit vector."""
+
     expression: Expr
     """The integrand in terms of `direction`."""
     direction: tuple[Symbol, Symbol]

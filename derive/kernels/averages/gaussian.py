@@ -14,6 +14,8 @@ type Degrees = tuple[int, ...]
 
 @dataclass(frozen=True)
 class JointNormal:
+    """A multivariate normal law with symbolic mean and covariance."""
+
     mean: Matrix
     covariance: Matrix
     _known: dict[tuple[Degrees, tuple[int, ...]], Expr] = field(default_factory=dict)

@@ -13,6 +13,8 @@ _TRIAL_DIVISION_LIMIT = 1 << 12
 
 
 class ExponentialTower(Tower):
+    """A tower whose generators are exponentials, logarithms and powers."""
+
     def __init__(self) -> None:
         super().__init__()
         self.pi = Element.variable(self.adjoin(Generator(sympy.pi, lambda _: ZERO)))

@@ -40,6 +40,8 @@ class Generator:
 
 
 class Tower:
+    """The generators in which elements are written, each with its derivative."""
+
     def __init__(self) -> None:
         self.generators = [Generator(sympy.I * sympy.pi, lambda _: ZERO)]
         self._growths: dict[tuple[Powers, Symbol], Element] = {}

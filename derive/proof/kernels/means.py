@@ -17,7 +17,10 @@ type ExponentialTerms = dict[Expr, dict[Orders, Expr]]
 
 
 class Means:
-    """For fields that are polynomials times exponentials in standard `normals` and in the weights of `laws`."""
+    """Computes means over the weights in closed form.
+
+    For fields that are polynomials times exponentials in standard `normals` and in the weights of `laws`.
+    """
 
     def __init__(self, normals: Sequence[Symbol], laws: Sequence[Law]) -> None:
         self.normals, self.laws = tuple(normals), tuple(laws)

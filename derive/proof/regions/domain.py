@@ -76,7 +76,10 @@ class Outline:
 
 @dataclass(frozen=True)
 class ExactDomain:
-    """A symbol that has no span is free, so `ExactDomain()` is all of space."""
+    """The closed set on which a proof must hold.
+
+    A symbol that has no span is free, so `ExactDomain()` is all of space.
+    """
 
     spans: Ranges = field(default_factory=dict)
     outlines: tuple[Outline, ...] = ()

@@ -12,6 +12,8 @@ from derive.proof.zero import is_zero
 
 @dataclass(frozen=True)
 class Pair:
+    """The coordinates of a kernel's two points."""
+
     first: tuple[Symbol, ...]
     second: tuple[Symbol, ...]
 

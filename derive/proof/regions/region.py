@@ -20,7 +20,10 @@ class NoCertificate(Exception):
 
 
 class Region:
-    """`conditions` bound the region. `needs` are what free weights must satisfy, which no proof may assume."""
+    """Collects the conditions under which a proof holds, around a sample point.
+
+    `conditions` bound the region. `needs` are what free weights must satisfy, which no proof may assume.
+    """
 
     def __init__(self, pair: Pair, sample: ExactPoint, physical: Iterable[Symbol] = ()) -> None:
         self.pair, self.sample, self._physical = pair, sample, set(physical)

@@ -27,7 +27,10 @@ _NARROWINGS = 20
 
 
 class Sites:
-    """With a domain, every point lies in it."""
+    """Chooses sample points in the regions between the loci of some expressions.
+
+    With a domain, every point lies in it.
+    """
 
     def __init__(
         self, expressions: Sequence[Expr], pair: Pair, parameters: Sequence[Symbol], domain: ExactDomain | None = None

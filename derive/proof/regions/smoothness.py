@@ -52,7 +52,7 @@ class Findings:
 
 @dataclass(frozen=True)
 class SmoothnessProver:
-    """Of formulas in `variables`, for all values of their other symbols that satisfy the `facts`.
+    """Proves that formulas in `variables` are smooth on a domain, wherever their other symbols satisfy the `facts`.
 
     Only `parameters` may be given further conditions. A factor without any variable is taken to be finite and not
     zero, since where it fails the formula is undefined throughout, and not singular at a place.

@@ -46,7 +46,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Subdivision:
-    """Of a domain, and of the whole range of any other real symbol. Those in `nonnegative` are known to be so."""
+    """Tests an expression's bounds on ever smaller cells of a domain.
+
+    Any other real symbol takes its whole range. The expressions in `nonnegative` are known to be so.
+    """
 
     expression: Expr
     domain: ExactDomain

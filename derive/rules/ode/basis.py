@@ -13,6 +13,8 @@ from derive.rules.ode.branches import plain
 
 @dataclass(frozen=True)
 class OdeBasis:
+    """Solutions that a construction found, and the conditions under which they are independent."""
+
     solutions: tuple[Expr, ...]
     """As many as the order, or fewer, which can serve only an interval that holds a singular point."""
     method: str

@@ -22,6 +22,8 @@ _SURVEY_STEPS = 3_000_000
 
 @dataclass(frozen=True)
 class OdeSolutions:
+    """The closed-form solutions of one ODE that serve its interval."""
+
     functions: tuple[Expr, ...]
     """Independent solutions: `order` of them, less those that are singular on the interval."""
     profiles: tuple[Expr, ...]

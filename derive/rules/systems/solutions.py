@@ -22,6 +22,8 @@ from derive.rules.systems.varieties import Variety
 
 @dataclass(frozen=True)
 class ComponentSolutions:
+    """The solutions of a system that belong to one of its components."""
+
     operator: Operator
     matrix: Matrix
     component: Component

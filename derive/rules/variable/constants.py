@@ -24,9 +24,10 @@ _ANGULAR = 8
 
 @dataclass(frozen=True)
 class SeparationConstants:
-    """`values` are what the ODE solver sees. They hold stand-ins, whose `meanings` are put into its solutions.
+    """One choice of the rates and separation constants, in terms of inner weights.
 
-    A stand-in is positive where it can be, so that the solver knows waves from growth, and J from I.
+    `values` are what the ODE solver sees. They hold stand-ins, whose `meanings` are put into its solutions. A stand-in
+    is positive where it can be, so that the solver knows waves from growth, and J from I.
     """
 
     values: dict[Symbol, Expr] = field(default_factory=dict)

@@ -40,7 +40,10 @@ def variable_pde(request: Request) -> Iterator[Place]:
 
 @dataclass(frozen=True)
 class Place:
-    """Without a box it is a neighbourhood of one point with positive coordinates. Parameters count as positive."""
+    """A PDE on its domain, which decides the signs, branches and regularity of a construction.
+
+    Without a box it is a neighbourhood of one point with positive coordinates. Parameters count as positive.
+    """
 
     operator: Operator
     box: Box | None

@@ -24,6 +24,8 @@ _HOME = 0.5
 
 
 class Smoothness(IntEnum):
+    """How smooth a solution is on the interval, the worst first."""
+
     SINGULAR = 0
     FINITE = 1
     """Finite but not smooth, at an end where the equation is singular."""
@@ -34,6 +36,8 @@ class Smoothness(IntEnum):
 
 @dataclass(frozen=True)
 class OdeInterval:
+    """An ODE on the interval where it is to be solved, with its singular points there."""
+
     coefficients: tuple[Expr, ...]
     x: Symbol
     span: Span

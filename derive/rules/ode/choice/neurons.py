@@ -19,6 +19,8 @@ _MOST_DIGITS = 4
 
 @dataclass(frozen=True)
 class RealNeurons:
+    """Neurons that span an ODE's solutions, and are real if the equation is."""
+
     profiles: tuple[Expr, ...]
     part: Part = "whole"
     conditions: tuple[Boolean, ...] = ()

@@ -23,6 +23,8 @@ _STIFF = 30.0
 
 @dataclass(frozen=True)
 class SampledBasis:
+    """The values of a basis at points of the interval."""
+
     values: np.ndarray
     """Points by solutions, each solution scaled to a largest magnitude of 1."""
     sizes: np.ndarray

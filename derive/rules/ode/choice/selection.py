@@ -26,6 +26,8 @@ _MOST_CANDIDATES = 20
 
 @dataclass(frozen=True)
 class Choice:
+    """A candidate basis, with its neurons and how smooth each solution is."""
+
     basis: OdeBasis
     """Without the solutions that are singular on the interval."""
     neurons: RealNeurons

@@ -66,6 +66,8 @@ class Substitution:
 
 @dataclass(frozen=True)
 class RationalForm:
+    """An equation with rational coefficients, and the substitution that gave it."""
+
     substitution: Substitution
     ode: Ode
     is_gauged: bool

@@ -23,6 +23,8 @@ from derive.rules.proposal import Declined
 
 
 class DifferentialField:
+    """Writes expressions as rational functions of generators, and differentiates them there."""
+
     def __init__(self, expressions: Sequence[Expr], x: Symbol, namings: Sequence[Naming]) -> None:
         self._rewriting = {old: new for naming in namings for old, new in naming.rewriting.items()}
         own = [] if x in self._rewriting else [FieldGenerator(x, x, sympy.S.One)]
