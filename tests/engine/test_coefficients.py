@@ -121,3 +121,9 @@ def test_a_damping_near_zero():
     """The discriminant is then close to a square, on which SymPy's own factoring fails."""
     fit = harness.solve(RELEASED | {"equation": "u_tt + 1e-20 u_t + 9 u"})
     assert fit.predict([1.0]) == pytest.approx(np.cos(3))
+
+
+def test_a_coefficient_that_is_zero_is_determined():
+    problem = {"equation": "u_tt + b u_t + 9 u", "data": {"t": T, "u": np.cos(3 * T)}, "learn": ["b", "v"]}
+    fit = harness.solve(RELEASED | problem | {"conditions": ["u = 1 at t = 0", "u_t = v at t = 0"]})
+    assert fit.params == pytest.approx({"b": 0, "v": 0}, abs=1e-12)

@@ -180,7 +180,11 @@ class Resolved(Likelihood):
         def from_data() -> Iterator[list[Estimate]]:
             """They show frequencies and signs that a sweep misses."""
             with unless_refused():
-                yield [self._swept(completed(self._from_data_alone(own.names).numbers), np.flatnonzero(~inside))]
+                alone = self._from_data_alone(own.names)
+                start = self._swept(completed(alone.numbers), np.flatnonzero(~inside))
+                sizes = start.first.copy()
+                sizes[inside] = alone.first  # A value that has converged to zero is no unit for its own changes.
+                yield [replace(start, first=sizes)]
 
         is_handful = self.observations.size < Policy.handful  # Alone, so few rows are slow to scan, and say little.
         yield from from_data() if own and not is_handful else ()
