@@ -127,3 +127,9 @@ def test_a_coefficient_that_is_zero_is_determined():
     problem = {"equation": "u_tt + b u_t + 9 u", "data": {"t": T, "u": np.cos(3 * T)}, "learn": ["b", "v"]}
     fit = harness.solve(RELEASED | problem | {"conditions": ["u = 1 at t = 0", "u_t = v at t = 0"]})
     assert fit.params == pytest.approx({"b": 0, "v": 0}, abs=1e-12)
+
+
+def test_the_time_of_a_switch_is_found_between_its_bounds():
+    problem = {"equation": "u_t + u = Heaviside(t - a)", "domain": {"t": [0, 5]}, "conditions": ["u(0) = 0"]}
+    data = {"t": T, "u": (T > 3.3) * (1 - np.exp(3.3 - T))}
+    assert harness.solve(problem | {"data": data, "learn": {"a": (0, 5)}}).params["a"] == pytest.approx(3.3)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from codegen.geometry import Domain
+from codegen.geometry.sampling import evenly
 from codegen.harness.linear import realified, root_mean_square
 from codegen.harness.outer.coefficients import best_of, best_start
 from codegen.harness.outer.guesses import balanced, guesses, powers_of_ten
@@ -25,6 +26,7 @@ from codegen.harness.search.trace import Trace
 from codegen.harness.space import Space
 from derive import Error
 from derive.deadline import unless_refused
+from derive.numeric.survey import switches
 
 _DIGITS = 14
 """Of a coefficient. SymPy works with exact values, and is slower on longer ones."""
@@ -189,6 +191,12 @@ class Resolved(Likelihood):
         is_handful = self.observations.size < Policy.handful  # Alone, so few rows are slow to scan, and say little.
         yield from from_data() if own and not is_handful else ()
         yield [self._swept(first, np.argsort(~inside, stable=True))]
+        if (is_closed := np.isfinite(wanted.high - wanted.low)).any():  # Places and frequencies need even steps.
+            count = 2 * Policy.guesses_to_solve * (is_closed.sum() + 1)
+            spread = np.tile(best_of(self, [first, *found]).numbers, (count, 1))
+            low, high = wanted.low[is_closed], wanted.high[is_closed]
+            spread[:, is_closed] = low + (high - low) * evenly(count, len(low), self.problem.seed)
+            yield list(map(self._scanned, spread))
         if own:
             count = Policy.guesses_to_solve * (len(own) + 1)
             yield list(
@@ -205,6 +213,8 @@ class Resolved(Likelihood):
         operator, points, trace = self.problem.operator, self.observations.points, Trace()
         problem = Problem(operator, Domain.around(operator.coords, points), seed=self.problem.seed)
         derivation = self.problem.derivation()
+        if derivation.particular is None and any(list(switches(source)) for source in operator.sources):
+            raise Error("each guess would take the widest expansion of a source that jumps")
         judge = Evidence(problem, Space(operator, points), trace, Forcing(derivation, trace), self.observations)
         return Projected(self.coefficients.only(names), self.observations, trace, judge, derivation).start()
 
