@@ -92,7 +92,7 @@ def test_the_kernel_command_labels_quadrature_and_writes_a_module(tmp_path, caps
 
 
 def test_only_the_warning_of_the_reference_solution_is_hidden():
-    problem = RAMP | {"equation": "u_x = sqrt(abs(x - 1.3))", "tolerance": 1e-14}
+    problem = RAMP | {"equation": "u_x = sqrt(1 + x)", "tolerance": 1e-20}
     with warnings.catch_warnings(action="error", category=FallsShort):
         assert diagnostics.rank(problem, kernels=[WIDE], **ETAS).entries
         with pytest.raises(FallsShort):
