@@ -94,16 +94,14 @@ def ranked(
 
 
 def _solution(problem: Problem, points: np.ndarray) -> np.ndarray | None:
-    fit = None
     # A solution that falls short is not used. The filter stays, and is for this caller alone, since `catch_warnings`
     # would swap the filters of all threads.
     warnings.filterwarnings("ignore", category=FallsShort, module=__name__)
     with unless_refused():
         fit = solve(problem)
-    if fit is None:
-        return None
-    values = fit.predict(points)
-    return values if fit.report.error < _TRUSTED and values.any() else None
+        if fit.report.error < _TRUSTED and (values := fit.predict(points)).any():
+            return values
+    return None
 
 
 def _score(entry: Entry) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -23,7 +23,7 @@ class Domain:
     coords: tuple[str, ...]
     box: Box
     section: Section | None = None
-    shapes: Mapping[str, Any] | None = field(default=None, compare=False)
+    shapes: Mapping[str, Any] | None = None
     """The table that it was read from, if it is more than a box."""
 
     @classmethod

@@ -8,7 +8,7 @@ import numpy as np
 from codegen.checks import check_size
 from codegen.geometry.domain import TIME, Domain
 from codegen.geometry.section import Section
-from codegen.geometry.shapes import Ball, Cuboid, Polygon, Shape
+from codegen.geometry.shapes import Ball, Cuboid, Polygon, Solid
 from derive.box import bounding_box, real_number
 from derive.errors import Error
 
@@ -39,19 +39,19 @@ def read_domain(table: Mapping[str, Any], coords: Sequence[str], params: Mapping
     return Domain(tuple(coords), box, section, {**table, **_spelt(outline)})
 
 
-def read_outline(table: Mapping[str, Any], params: Mapping[str, Any]) -> Shape | None:
+def read_outline(table: Mapping[str, Any], params: Mapping[str, Any]) -> Solid | None:
     given = {key: table[key] for key in ("polygon", "ball") if key in table}
     if len(given) > 1:
         raise Error("the domain has both a polygon and a ball; keep one, or list the inner one under `holes`")
     return _shape(given, params) if given else None
 
 
-def _spelt(outline: Shape | None) -> dict[str, Any]:
+def _spelt(outline: Solid | None) -> dict[str, Any]:
     """A ball as `bounding_box` reads it, whichever way the user spelt its centre."""
     return {"ball": {"center": list(outline.centre), "radius": outline.radius}} if isinstance(outline, Ball) else {}
 
 
-def _holes(listed: Any, params: Mapping[str, Any]) -> tuple[Shape, ...]:
+def _holes(listed: Any, params: Mapping[str, Any]) -> tuple[Solid, ...]:
     if not isinstance(listed, list | tuple):
         raise Error("`holes` is a list of shapes, such as holes = [{ ball = { center = [0, 0], radius = 1 } }]")
     if len(listed) > MAX_HOLES:
@@ -59,7 +59,7 @@ def _holes(listed: Any, params: Mapping[str, Any]) -> tuple[Shape, ...]:
     return tuple(_shape(hole, params) for hole in listed)
 
 
-def _shape(table: Any, params: Mapping[str, Any]) -> Shape:
+def _shape(table: Any, params: Mapping[str, Any]) -> Solid:
     match table:
         case {"polygon": [*_] | np.ndarray() as vertices} if len(table) == 1:
             return _polygon([_point(vertex, params) for vertex in vertices])

@@ -10,7 +10,7 @@ import numpy as np
 from codegen.geometry.cells import TOUCHING, Cell, Line, Segment
 from codegen.geometry.mesh import Mesh, Nodes, gauss
 from codegen.geometry.piece import Piece
-from codegen.geometry.shapes import Ball, Polygon, Shape
+from codegen.geometry.shapes import Ball, Polygon, Solid
 
 _SCAN = 1024
 _BISECTIONS = 44
@@ -20,8 +20,8 @@ _BISECTIONS = 44
 class Section(Cell):
     """In a plane, holes may overlap each other and the outline: only what remains of each curve is boundary."""
 
-    outline: Shape
-    holes: tuple[Shape, ...] = ()
+    outline: Solid
+    holes: tuple[Solid, ...] = ()
 
     @property
     def dimension(self) -> int:
@@ -133,7 +133,7 @@ class Section(Cell):
         return [line.part(*span) for span in spans]
 
 
-def _gaps(outline: Shape, holes: Sequence[Shape]) -> list[tuple[float, float]]:
+def _gaps(outline: Solid, holes: Sequence[Solid]) -> list[tuple[float, float]]:
     """What holes leave of an interval."""
     start, end = outline.low[0], outline.high[0]
     spans = []

@@ -21,7 +21,7 @@ class Cuboid:
         """The distance to the surface from inside; negative outside."""
         return np.minimum(points - self.low, self.high - points).min(axis=1)
 
-    def cut(self, axis: int, value: float) -> list[Shape]:
+    def cut(self, axis: int, value: float) -> list[Solid]:
         """The cross-section, in the other coordinates."""
         inside = self.low[axis] <= value <= self.high[axis]
         return [Cuboid(np.delete(self.low, axis), np.delete(self.high, axis))] if inside else []
@@ -59,7 +59,7 @@ class Ball:
     def depth(self, points: np.ndarray) -> np.ndarray:
         return self.radius - np.linalg.norm(points - self.centre, axis=1)
 
-    def cut(self, axis: int, value: float) -> list[Shape]:
+    def cut(self, axis: int, value: float) -> list[Solid]:
         square = self.radius**2 - (value - self.centre[axis]) ** 2
         return [Ball(np.delete(self.centre, axis), square**0.5)] if square > 0 else []
 
@@ -107,7 +107,7 @@ class Polygon:
         winding = np.angle(np.roll(rays, -1, axis=1) * rays.conj()).sum(axis=1)
         return np.where(abs(winding) > np.pi, distance, -distance)
 
-    def cut(self, axis: int, value: float) -> list[Shape]:
+    def cut(self, axis: int, value: float) -> list[Solid]:
         before = self.vertices[:, axis] <= value
         crossing = before != np.roll(before, -1)
         starts, steps = self.vertices[crossing], self.steps[crossing]
@@ -121,7 +121,7 @@ class Polygon:
         return [(Segment(axes, *edge),) for edge in zip(self.vertices, ends, normals, strict=True)]
 
 
-Shape = Cuboid | Ball | Polygon
+Solid = Cuboid | Ball | Polygon
 
 
 def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:

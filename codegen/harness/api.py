@@ -121,6 +121,7 @@ def _known(judge: Evidence, derivations: Sequence[Derivation]) -> Solution:
 
 
 def _with_coefficients(judge: Evidence, derivations: Sequence[Derivation]) -> tuple[Solution, Learnt]:
+    """The most likely coefficients, for the first derivation that is adequate."""
     coefficients, rows = judge.problem.coefficients, judge.observations
 
     def searched() -> Iterator[tuple[Evidence, DataTrial, tuple[Derivation, Learnt]]]:

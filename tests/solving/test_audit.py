@@ -170,3 +170,9 @@ def test_the_residual_of_a_flat_field_is_not_one():
     x, y = np.random.default_rng(0).random((2, 100))
     with torch.inference_mode():
         assert harness.fit("u_xx + u_yy - u_x", {"x": x, "y": y, "u": 3 + y}).report.residual < 1e-12
+
+
+def test_a_singular_point_of_the_equation_is_named():
+    x = np.r_[np.linspace(0, 0.4, 20), np.linspace(0.6, 1, 20)]
+    with pytest.warns(RuntimeWarning, match=r"equation is singular near x = 0\.(49|5)"):
+        harness.fit("(x - 0.5) u_x + u = 0", {"x": x, "u": 1 / (x - 0.5)})

@@ -30,7 +30,7 @@ MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
-class Run:
+class Scored:
     """One method on one seed. The errors are relative, in the L2 norm."""
 
     model: nn.Module
@@ -46,7 +46,7 @@ class Run:
 class Comparison:
     operator: Operator
     tasks: tuple[Experiment, ...]
-    runs: Mapping[str, Sequence[Run]]
+    runs: Mapping[str, Sequence[Scored]]
     """By method, one for each seed."""
 
     def scores(self) -> dict[str, dict[str, list[float]]]:
@@ -75,7 +75,7 @@ def compare(
     exact = [_exact_run(operator, task, seed) for task, seed in zip(tasks, seeds, strict=True)]
     # The first optimiser imports much of torch, which should count against no method's time.
     train(BASELINES[0], operator, tasks[0].train, Training(steps=1), 0, lambda share: None)
-    runs: dict[str, list[Run]] = {}
+    runs: dict[str, list[Scored]] = {}
     for k, (baseline, index) in enumerate((b, i) for b in BASELINES for i in range(len(seeds))):
 
         def advance(share: float, done: int = k, doing: str = f"{baseline.name}, seed {seeds[index]}") -> None:
@@ -104,7 +104,7 @@ def _tasks(operator: Operator, data: Any, sampling: Sampling | None, seeds: Sequ
     return tuple(split_experiment(samples, seed) for seed in seeds)
 
 
-def _exact_run(operator: Operator, task: Experiment, seed: int) -> Run:
+def _exact_run(operator: Operator, task: Experiment, seed: int) -> Scored:
     points, values = task.train.points, task.train.values
     columns = zip(operator.coords + operator.unknowns, [*points.T, *values.T], strict=True)
     start = time.perf_counter()
@@ -121,16 +121,16 @@ def _baseline_run(
     training: Training,
     seed: int,
     advance: Callable[[float], None],
-) -> Run:
+) -> Scored:
     samples = Samples(task.train.points, task.train.values + 0j) if operator.is_complex else task.train
     start = time.perf_counter()
     model, losses = train(baseline, operator, samples, training, seed, advance)
     return _scored(model, losses, time.perf_counter() - start, operator, task)
 
 
-def _scored(model: nn.Module, losses: np.ndarray, seconds: float, operator: Operator, task: Experiment) -> Run:
+def _scored(model: nn.Module, losses: np.ndarray, seconds: float, operator: Operator, task: Experiment) -> Scored:
     inside, beyond = (_relative_error(model, samples) for samples in (task.inside, task.beyond))
-    return Run(model, losses, inside, beyond, measure_residual(model, operator, task.inside.points), seconds)
+    return Scored(model, losses, inside, beyond, measure_residual(model, operator, task.inside.points), seconds)
 
 
 def _relative_error(model: nn.Module, samples: Samples) -> float:

@@ -49,17 +49,14 @@ def best_start(likelihood: Likelihood, starts: Iterable[Estimate]) -> Estimate:
 
 
 def descended(likelihood: Likelihood, estimate: Estimate, steps: int) -> Estimate:
-    """Its score never falls."""
+    """Take Gauss-Newton steps with a line search, so that the score never falls."""
     for _ in range(steps if np.isfinite(estimate.score) else 0):
         slopes = likelihood.slopes(estimate)
         step = _newton_step(likelihood, estimate, slopes)
-        if not np.isfinite(step).all() or (promise := step @ slopes.gradient) < Policy.least_promise:
+        promise, length = step @ slopes.gradient, abs(step).max()
+        if not (promise >= Policy.least_promise and 1e-15 <= length < np.inf):
             break
-        if abs(step).max() < 1e-15:
-            break
-        if not (
-            moved := _line_search(likelihood, estimate, step / max(1, abs(step).max() / Policy.longest_step), promise)
-        ):
+        if not (moved := _line_search(likelihood, estimate, step / max(1, length / Policy.longest_step), promise)):
             break
         estimate = moved
     return estimate

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from codegen.harness.placement.fronts import fronts
 from codegen.harness.placement.lattices import lattices
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.layout import Placement
 from codegen.harness.placement.modes import modes
 from codegen.harness.placement.pulses import pulses
@@ -21,7 +21,7 @@ from derive.shapes import BoundaryWaves, Sources, Waves
 
 def proposers_for(problem: Problem, space: Space, families: Sequence[Family]) -> list[Placer]:
     """The one that can span every solution comes first, and then the finite families alone, if there are any."""
-    fixed = tuple(Layer.whole(family) for family in families if family.is_finite)
+    fixed = tuple(PlacedLayer.whole(family) for family in families if family.is_finite)
     waves = [family for family in families if isinstance(family.shape, Waves)]
     sources = [family for family in families if isinstance(family.shape, Sources)]
     primary = [family for family in waves if family.primary]
@@ -47,5 +47,5 @@ def proposers_for(problem: Problem, space: Space, families: Sequence[Family]) ->
     return [*general, *plain, *tuned]
 
 
-def finite_basis(layers: tuple[Layer, ...]) -> Placer:
+def finite_basis(layers: tuple[PlacedLayer, ...]) -> Placer:
     yield Placement(layers)

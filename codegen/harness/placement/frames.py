@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import sympy
@@ -30,13 +31,10 @@ class Frame:
     @cached_property
     def extent(self) -> np.ndarray:
         """Of the domain, in the family's variables."""
-        grid = (
-            self.domain.low
-            + self.domain.extent * np.indices((2,) * len(self.coordinates)).reshape(len(self.coordinates), -1).T
-        )
-        return np.ptp(self.charted(grid), axis=0)
+        return np.ptp(self.charted(np.array(list(product(*self.domain.box)), float)), axis=0)
 
     def rounded(self, points: np.ndarray) -> np.ndarray:
+        """The variables in which the sources are round."""
         return self.charted(points) @ self._stretch
 
     def positions(self, rounded: np.ndarray) -> np.ndarray:

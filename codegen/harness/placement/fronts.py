@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from codegen.geometry.mesh import Focus
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.layout import Placement
 from codegen.harness.placement.trial import Placer
 from codegen.harness.policy import Policy
@@ -32,11 +32,11 @@ class _Ridges:
         """Scaled so that normal . x runs from -1 to 1."""
         return self.slope / abs(self.slope).sum()
 
-    def layer(self, places: np.ndarray, widths: np.ndarray) -> Layer:
-        return Layer.of(self.family, np.column_stack([1 / widths / abs(self.slope).sum(), -places / widths]))
+    def layer(self, places: np.ndarray, widths: np.ndarray) -> PlacedLayer:
+        return PlacedLayer.of(self.family, np.column_stack([1 / widths / abs(self.slope).sum(), -places / widths]))
 
 
-def fronts(problem: Problem, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Placer:
+def fronts(problem: Problem, families: Sequence[Family], fixed: tuple[PlacedLayer, ...]) -> Placer:
     """For a box in two coordinates."""
     domain = problem.domain
     if len(domain.coords) != 2 or domain.section or not problem.operator.has_constant_coefficients:

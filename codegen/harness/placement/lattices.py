@@ -10,7 +10,7 @@ from sympy import Symbol
 from codegen.geometry.mesh import Focus
 from codegen.geometry.sampling import in_equal_steps
 from codegen.harness.placement.frames import Frame
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.layout import Placement
 from codegen.harness.placement.trial import Placer
 from codegen.harness.policy import Policy
@@ -28,7 +28,7 @@ def widths(problem: Problem) -> Iterator[int]:
 
 
 def lattices(
-    problem: Problem, space: Space, families: Sequence[Family], fixed: tuple[Layer, ...], stretch: float
+    problem: Problem, space: Space, families: Sequence[Family], fixed: tuple[PlacedLayer, ...], stretch: float
 ) -> Placer:
     """The period is 2 * `stretch` times the domain, so 1 holds the sine and cosine series of a box."""
     for width in widths(problem) if families else ():
@@ -36,7 +36,7 @@ def lattices(
         yield resolving(problem, (*fixed, *layers))
 
 
-def resolving(problem: Problem, layers: tuple[Layer, ...], foci: tuple[Focus, ...] = ()) -> Placement:
+def resolving(problem: Problem, layers: tuple[PlacedLayer, ...], foci: tuple[Focus, ...] = ()) -> Placement:
     """With nodes enough for the fastest oscillation, and crowded at the corners for the fastest decay."""
     domain = problem.domain
     rates = np.concatenate([np.zeros((1, len(domain.coords))), *(_rates(problem, layer) for layer in layers)])
@@ -47,7 +47,7 @@ def resolving(problem: Problem, layers: tuple[Layer, ...], foci: tuple[Focus, ..
     return Placement(layers, Policy.nodes_per_radian * (abs(rates.imag) + 2 * steepness).max(axis=0), foci)
 
 
-def lattice(problem: Problem, space: Space, family: Family, width: int, stretch: float) -> Layer:
+def lattice(problem: Problem, space: Space, family: Family, width: int, stretch: float) -> PlacedLayer:
     """About `width` neurons: the lowest frequencies of the lattice, and an even spread of any other weight."""
     extent = Frame(family, problem.operator.variables, problem.domain).extent
     lengths = {length(axis): size for axis, size in enumerate(extent)}
@@ -62,7 +62,7 @@ def lattice(problem: Problem, space: Space, family: Family, width: int, stretch:
     columns = dict(zip(frequencies, (steps * math.pi / stretch).T, strict=True))
     others = [weight for weight in family.weights if not weight.is_frequency]
     columns |= dict(zip(others, in_equal_steps(len(steps), len(others)).T, strict=True))
-    return Layer.of(family, np.column_stack([_weights(w, columns[w], lengths) for w in family.weights]))
+    return PlacedLayer.of(family, np.column_stack([_weights(w, columns[w], lengths) for w in family.weights]))
 
 
 def _weights(weight: Weight, column: np.ndarray, lengths: dict[Symbol, float]) -> np.ndarray:
@@ -106,7 +106,7 @@ def _is_mirrored(problem: Problem, space: Space, family: Family) -> bool:
     return not np.iscomplexobj(pair) and np.allclose(here, there, rtol=1e-9, atol=0)
 
 
-def _rates(problem: Problem, layer: Layer) -> np.ndarray:
+def _rates(problem: Problem, layer: PlacedLayer) -> np.ndarray:
     """Along each coordinate, as far as the family's exponents and frequencies tell."""
     family, domain = layer.family, problem.domain
     rates = np.zeros((len(layer.weights), len(domain.coords)), complex)

@@ -13,17 +13,17 @@ from derive.numeric.values import evaluate
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class PlacedLayer:
     family: Family
     weights: np.ndarray
     """(draws, weights). A family with a root repeats each draw once for every root."""
 
     @classmethod
-    def of(cls, family: Family, weights: np.ndarray) -> Layer:
+    def of(cls, family: Family, weights: np.ndarray) -> PlacedLayer:
         return cls(family, weights.repeat(family.roots_per_draw, axis=0))
 
     @classmethod
-    def whole(cls, family: Family) -> Layer:
+    def whole(cls, family: Family) -> PlacedLayer:
         return cls.of(family, np.empty((1, 0)))
 
     @property
@@ -41,10 +41,10 @@ class Layer:
             symbols.append(family.root.symbol)
         return np.column_stack([evaluate(rate, symbols, table) for rate in family.rates or ()])
 
-    def keeping(self, draws: np.ndarray) -> Layer:
+    def keeping(self, draws: np.ndarray) -> PlacedLayer:
         """Only some draws, by index, with all the roots of each."""
         degree = self.family.roots_per_draw
-        return Layer.of(self.family, self.weights[::degree][np.unique(draws // degree)])
+        return PlacedLayer.of(self.family, self.weights[::degree][np.unique(draws // degree)])
 
     def block(self, space: Space) -> Block:
         if self.family.is_finite:
@@ -56,7 +56,7 @@ class Layer:
         return space.placed(self.family, weights)
 
 
-def without_neurons(layers: Sequence[Layer], unusable: np.ndarray) -> tuple[Layer, ...]:
+def without_neurons(layers: Sequence[PlacedLayer], unusable: np.ndarray) -> tuple[PlacedLayer, ...]:
     """The layers less each draw that has one of the marked neurons."""
     kept = []
     for layer, marks in zip(layers, np.split(unusable, np.cumsum([layer.width for layer in layers])), strict=False):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from codegen.geometry import Focus
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.problem import Observations
 from codegen.harness.space import Basis, Space
 
@@ -34,7 +34,7 @@ class Layout(ABC):
 class Placement(Layout):
     """Neurons with given inner weights, and what their rows need."""
 
-    layers: tuple[Layer, ...]
+    layers: tuple[PlacedLayer, ...]
     density: np.ndarray | float = 0.0
     """Nodes per unit length, along each coordinate."""
     foci: tuple[Focus, ...] = ()

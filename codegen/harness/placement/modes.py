@@ -9,7 +9,7 @@ import sympy
 from numpy.polynomial import polynomial
 
 from codegen.harness.placement.lattices import lattice, resolving, widths
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.trial import Placer
 from codegen.harness.problem import Problem
 from codegen.harness.space import Space
@@ -64,7 +64,7 @@ class _Strip:
         return np.linalg.det(matrix) / sum(map(np.linalg.det, swapped))
 
 
-def modes(problem: Problem, space: Space, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Placer:
+def modes(problem: Problem, space: Space, families: Sequence[Family], fixed: tuple[PlacedLayer, ...]) -> Placer:
     """Needs a family with any complex rate along space. Boundary waves join in if a drive is no sum of exponentials."""
     operator, domain = problem.operator, problem.domain
     tunable = [family for family in families if isinstance(family.shape, ComplexWaves) and not family.chart]
@@ -81,10 +81,10 @@ def modes(problem: Problem, space: Space, families: Sequence[Family], fixed: tup
         yield resolving(problem, (*fixed, *(layer for layer in layers if layer.width)))
 
 
-def _tuned(problem: Problem, family: Family, strip: _Strip, s: np.ndarray, time: int) -> Layer:
+def _tuned(problem: Problem, family: Family, strip: _Strip, s: np.ndarray, time: int) -> PlacedLayer:
     """The family's neurons whose time rate is among `s`. Its weights are the imaginary and real rate along space."""
     z = strip.space_rates(s).ravel()
-    layer = Layer.of(family, np.column_stack([z.imag, z.real]))
+    layer = PlacedLayer.of(family, np.column_stack([z.imag, z.real]))
     rates, wanted = layer.rates, s.repeat(len(strip.ends) * family.roots_per_draw)
     scale = abs(wanted) + 1 / problem.domain.extent[time]
     (matching,) = np.nonzero(abs(rates[:, time] - wanted) < _SAME * scale)

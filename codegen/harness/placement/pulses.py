@@ -9,7 +9,7 @@ import numpy as np
 from codegen.geometry.mesh import Focus
 from codegen.harness.placement.frames import Frame, at_positions, monopoles
 from codegen.harness.placement.lattices import lattice, resolving
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.trial import Placer
 from codegen.harness.policy import Policy
 from codegen.harness.problem import Problem
@@ -19,7 +19,7 @@ from derive.numeric.values import evaluate
 
 
 def pulses(
-    problem: Problem, space: Space, families: Sequence[Family], waves: Sequence[Family], fixed: tuple[Layer, ...]
+    problem: Problem, space: Space, families: Sequence[Family], waves: Sequence[Family], fixed: tuple[PlacedLayer, ...]
 ) -> Placer:
     """For one coordinate of space. The waves carry the smooth part."""
     if len(problem.spans) != 2 or not families or not (diffusivity := _diffusivity(problem, families[0])):
@@ -51,7 +51,7 @@ def pulses(
         places, spreads = map(np.concatenate, zip(*released(level), strict=True))
         positions = np.empty((len(places), 2))
         positions[:, axis], positions[:, time] = places, start - direction * spreads / diffusivity
-        layers = [Layer.of(family, at_positions(family, positions)) for family in monopoles(families)]
+        layers = [PlacedLayer.of(family, at_positions(family, positions)) for family in monopoles(families)]
         layers += [
             lattice(problem, space, family, round(Policy.waves_beside_pulses * 1.3**level), 1) for family in waves
         ]

@@ -75,21 +75,21 @@ class _State:
 
 
 class Pursuit:
-    """Greedy pursuit over `families`, beside the `steady` finite ones."""
+    """Greedy pursuit over `families`, beside the `finite` ones, which are always there."""
 
     def __init__(
         self,
         space: Space,
         seed: int,
         families: Sequence[Family],
-        steady: Sequence[Family],
+        finite: Sequence[Family],
         observations: Observations,
         values: np.ndarray,
     ) -> None:
         self.space, self.seed, self.families = space, seed, families
         self.observations, self.values = observations, values
-        self.steady = [space.finite(family) for family in steady]
-        self.steady_columns = [Basis((block,)).matrix(observations.rows) for block in self.steady]
+        self.finite = [space.finite(family) for family in finite]
+        self.finite_columns = [Basis((block,)).matrix(observations.rows) for block in self.finite]
 
     def run(self, rival: float) -> tuple[Atoms, ...]:
         """The draws of the best evidence. `rival` is the misfit, as a share of the values, of the dense design."""
@@ -114,7 +114,7 @@ class Pursuit:
         """These draws, after at most so many steps of their weights."""
         state = self._refine(self._state(tuple(atoms)), steps)
         blocks = (self._block(some, some.weights) for some in state.atoms if len(some.weights))
-        yield FewNeurons(state.atoms, (*self.steady, *blocks), state.jacobian)
+        yield FewNeurons(state.atoms, (*self.finite, *blocks), state.jacobian)
         return None
 
     def _merit(self, state: _State) -> float:
@@ -162,7 +162,7 @@ class Pursuit:
         nudged = [self._nudged(some, _STEP) for some in atoms if len(some.weights)]
         rows = len(self.values)
         matrix = np.concatenate(
-            [np.zeros((rows, 0)), *(c[:, 0].reshape(rows, -1) for c in nudged), *self.steady_columns], 1
+            [np.zeros((rows, 0)), *(c[:, 0].reshape(rows, -1) for c in nudged), *self.finite_columns], 1
         )
         if not matrix.any():
             return _State(atoms, self.values, matrix[:, :0], matrix[:, :0])
@@ -200,15 +200,15 @@ class Pursuit:
                 break
         return state
 
-    def with_twins(self, atoms: Sequence[Atoms], trial: DataTrial) -> tuple[Basis, Gaussian]:
+    def with_uncertain_weights(self, atoms: Sequence[Atoms], trial: DataTrial) -> tuple[Basis, Gaussian]:
         """The basis and posterior of a model whose inner weights are uncertain too.
 
         Each draw gets a twin for each weight, slightly moved and with no amplitude: their difference is its slope.
         """
         atoms, mean = [some for some in atoms if len(some.weights)], trial.posterior.mean
         size, twins, directions = len(mean), [], []
-        start, end = sum(map(len, self.steady)), len(mean)
-        for some, block in zip(atoms, trial.basis.blocks[len(self.steady) :], strict=True):
+        start, end = sum(map(len, self.finite)), len(mean)
+        for some, block in zip(atoms, trial.basis.blocks[len(self.finite) :], strict=True):
             for shift in np.diag(_TWIN_STEP * some.units):
                 twins.append(self._block(some, some.weights + shift))
                 for own in np.split(np.arange(len(block)), len(some.weights)):

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from codegen.geometry import Piece
 from codegen.geometry.mesh import Focus
 from codegen.harness.placement.frames import Frame, at_positions, clearance, monopoles, within
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.layout import Placement
 from codegen.harness.placement.trial import Misses, Placer
 from codegen.harness.policy import Policy
@@ -81,8 +81,8 @@ class _Tip:
         return points[np.minimum.accumulate(boundary.query(points)[0] > 0.7 * room)]
 
 
-def rings(problem: Problem, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Placer:
-    """Each side and each tip grows while it holds a large share of the misfit."""
+def rings(problem: Problem, families: Sequence[Family], fixed: tuple[PlacedLayer, ...]) -> Placer:
+    """Sources along each side and towards each corner or kink. Each gets more while it holds much of the misfit."""
     domain = problem.domain
     frame = Frame(families[0], problem.operator.variables, domain)
     sides = [_Side(face, *frame.surface(face.at(_TRACE))) for face in domain.faces]
@@ -103,7 +103,9 @@ def rings(problem: Problem, families: Sequence[Family], fixed: tuple[Layer, ...]
             np.concatenate([np.empty((0, 2)), *(tip.ray(boundary, s) for tip in tips for s in slants)])
         )
         places = {family: np.concatenate([ring, rays]) if family in on_ring else rays for family in families}
-        layers = [Layer.of(family, at_positions(family, points)) for family, points in places.items() if len(points)]
+        layers = [
+            PlacedLayer.of(family, at_positions(family, points)) for family, points in places.items() if len(points)
+        ]
         per_ray = (
             len(slants) * sum(family.neurons_per_draw for family in families) / max(1, len(problem.places) / len(sides))
         )

@@ -9,7 +9,7 @@ from codegen.geometry import Nodes
 from codegen.geometry.sampling import in_equal_steps, on_sphere
 from codegen.harness.placement.frames import Frame, at_positions, clearance, monopoles, within
 from codegen.harness.placement.lattices import widths
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.layout import Placement
 from codegen.harness.placement.trial import Placer
 from codegen.harness.policy import Policy
@@ -19,7 +19,7 @@ from derive.family import Family
 _SURFACE_POINTS = 1500
 
 
-def shells(problem: Problem, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Placer:
+def shells(problem: Problem, families: Sequence[Family], fixed: tuple[PlacedLayer, ...]) -> Placer:
     domain, generator = problem.domain, np.random.default_rng(problem.seed)
     frame = Frame(families[0], problem.operator.variables, domain)
     faces = [face.sample(_SURFACE_POINTS // len(domain.faces) + 8, generator) for face in domain.faces]
@@ -37,7 +37,7 @@ def shells(problem: Problem, families: Sequence[Family], fixed: tuple[Layer, ...
             offsets = within(reach * _gap(len(feet), len(half)), 0.98 * clearance(feet, normals, surface))
             points.append(feet + offsets[:, None] * normals)
         positions = frame.positions(np.concatenate(points))
-        layers = tuple(Layer.of(family, at_positions(family, positions)) for family in monopoles(families))
+        layers = tuple(PlacedLayer.of(family, at_positions(family, positions)) for family in monopoles(families))
         yield Placement((*fixed, *layers), 4 / problem.scales.lengths)
 
 

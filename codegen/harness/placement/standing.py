@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize.elementwise import find_root
 
 from codegen.harness.placement.lattices import lattice, resolving, widths
-from codegen.harness.placement.layers import Layer
+from codegen.harness.placement.layers import PlacedLayer
 from codegen.harness.placement.trial import Placer
 from codegen.harness.problem import Problem
 from codegen.harness.space import Space
@@ -18,7 +18,9 @@ _SCAN_STEPS = 8
 """For each step of the box's own lattice."""
 
 
-def standing_waves(problem: Problem, space: Space, families: Sequence[Family], fixed: tuple[Layer, ...]) -> Placer:
+def standing_waves(
+    problem: Problem, space: Space, families: Sequence[Family], fixed: tuple[PlacedLayer, ...]
+) -> Placer:
     """For variable coefficients, where `modes` has no symbol to work with."""
     separated = [f for f in families if f.shape == Waves(is_separated=True) and len(f.weights) == 1]
     separated = [family for family in separated if family.weights[0].is_frequency]
@@ -31,10 +33,10 @@ def standing_waves(problem: Problem, space: Space, families: Sequence[Family], f
         yield resolving(problem, (*fixed, *(layer for layer in layers if layer.width)))
 
 
-def _eigenmodes(problem: Problem, space: Space, family: Family, width: int) -> Layer:
+def _eigenmodes(problem: Problem, space: Space, family: Family, width: int) -> PlacedLayer:
     scan = np.sort(lattice(problem, space, family, width * _SCAN_STEPS, _SCAN_STEPS).weights[:, 0])
     if (determinant := _determinant(problem, space, family, scan)) is None:
-        return Layer(family, np.empty((0, 1)))
+        return PlacedLayer(family, np.empty((0, 1)))
     for _ in range(_ZOOMS):
         signs = np.sign(determinant(scan))
         (changes,) = np.nonzero(signs[:-1] * signs[1:] < 0)
@@ -45,7 +47,7 @@ def _eigenmodes(problem: Problem, space: Space, family: Family, width: int) -> L
     else:
         scan = scan / _SCAN_STEPS
     roots = find_root(determinant, (scan[changes], scan[changes + 1])).x if len(changes) else scan[:0]
-    return Layer(family, roots[np.isfinite(roots), None])
+    return PlacedLayer(family, roots[np.isfinite(roots), None])
 
 
 def _determinant(

@@ -26,7 +26,7 @@ from derive.syntax import read_number
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """That of `fit` has no conditions, and the box of its data as the domain."""
+    """What `solve` and `fit` work on. That of `fit` has no conditions, and the box of its data as the domain."""
 
     operator: Operator
     domain: Domain

@@ -33,14 +33,9 @@ class Scales:
         return cls(np.array(lengths), sizes)
 
     def weighted(self, rows: Rows) -> Rows:
-        """In natural units, and as a mean square."""
-        return replace(rows, weights=rows.weights / np.linalg.norm(rows.weights) / self.of_rows(rows))
-
-    def of_rows(self, rows: Rows) -> float:
-        """The size of the rows' left side for a field of unit size."""
-        return (
-            float(np.average(rows.scale(self.sizes, self.lengths), weights=rows.weights**2 * np.ones(len(rows)))) or 1.0
-        )
+        """As a mean square, in units of the rows' left side for a field of unit size."""
+        size = np.average(rows.scale(self.sizes, self.lengths), weights=rows.weights**2 * np.ones(len(rows)))
+        return replace(rows, weights=rows.weights / np.linalg.norm(rows.weights) / (size or 1.0))
 
 
 def _strength(coefficient: np.ndarray) -> float:

@@ -14,6 +14,7 @@ from codegen.harness.problem import Problem
 from codegen.harness.report.defects import Defect, condition_defects, equation_defects, explanation
 from codegen.harness.report.residual import measure_residual, values_at
 from codegen.harness.search.solution import Solution
+from derive.numeric.values import evaluate
 
 _MET = 1e-11
 """A misfit that is this small a share of the field is rounding error, or close to it."""
@@ -36,6 +37,7 @@ class Audit:
 
 
 def audit(model: nn.Module, solution: Solution, probes: np.ndarray) -> Audit:
+    """Measure by autograd what the written model misses of the equation and the conditions, on points of its own."""
     problem = solution.judge.problem.with_values(solution.judge.space.values)
     if solution.is_proved and not problem.conditions:  # Between the data, a proved neuron may have a pole.
         return Audit(residual := measure_residual(model, problem.operator, probes), residual)
@@ -79,6 +81,9 @@ def _cause(problem: Problem, own: Misses, found: Audit) -> str:
     is_audited = found.defects >= own.norm / 3  # The solver's own points crowd into corners, and may see more there.
     point = worst.point if is_audited else own.points[np.argmax(own.weighted)]
     where = f"The misfit is largest near {problem.domain.describe(point)}"
+    if (singular := _singular_point(problem)) is not None:
+        near = problem.domain.describe(singular)
+        return f"{where}. The equation is singular near {near}, and its solutions may be; treat each side alone"
     if _is_overdetermined(problem):
         return f"{where}. There are more conditions than the equation's order allows, so they may contradict each other"
     if is_audited and (worst.condition is None or worst.width is not None):
@@ -95,6 +100,15 @@ def _cause(problem: Problem, own: Misses, found: Audit) -> str:
     if _is_at_a_corner(problem, point):
         return f"{where}, where pieces of the boundary meet. The field is singular there, or has a thin layer"
     return f"{where}. The field has more detail there than the neurons resolve within the limits on work"
+
+
+def _singular_point(problem: Problem) -> np.ndarray | None:
+    """Where the leading coefficient of an ordinary differential equation changes its sign."""
+    operator, points = problem.operator, problem.samples
+    if len(operator.coords) > 1 or not operator.is_scalar:
+        return None
+    values = evaluate(max(operator.terms, key=lambda term: term.orders).coefficient, operator.variables, points)
+    return points[abs(values).argmin()] if np.isrealobj(values) and values.min() < 0 < values.max() else None
 
 
 def _is_overdetermined(problem: Problem) -> bool:

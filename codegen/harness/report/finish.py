@@ -37,7 +37,7 @@ class Learnt:
 
 
 def finish(solution: Solution, learnt: Learnt, data: Observations | None, probes: Nodes) -> Fit:
-    """`probes` cover the region of which the error is wanted."""
+    """Write the model, audit it, and report. `probes` cover the region of which the error is wanted."""
     error = max(solution.error, _LEAST_ERROR)
     source, model = _written(solution, learnt, data, error)
     found = audit(model, solution, probes.points)

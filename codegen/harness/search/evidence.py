@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from codegen.geometry import Domain
-from codegen.harness.linear import Gaussian, Svd, compressed, ratio, root_mean_square
+from codegen.harness.linear import Gaussian, Svd, SvdPosterior, compressed, ratio, root_mean_square
 from codegen.harness.placement.layout import Layout, Placement
 from codegen.harness.placement.trial import NO_MISSES, DataTrial, Misses, Trial
 from codegen.harness.policy import Policy
@@ -20,15 +20,17 @@ BATCH = 4096
 
 
 @dataclass
-class _Habit:
+class _LatestTrial:
     needs_precision: bool = False
-    """Whether the latest trial did. The next then skips the Gram matrix, which would be in vain."""
+    """If so, the next skips the Gram matrix, which would be in vain."""
 
 
 @dataclass(frozen=True)
 class Evidence(Judge[Layout, DataTrial]):
+    """Regression on the data alone, for neurons that obey the equation."""
+
     observations: Observations
-    _habit: _Habit = field(default_factory=_Habit)
+    _latest: _LatestTrial = field(default_factory=_LatestTrial)
 
     def on(self, observations: Observations) -> Self:
         return replace(self, observations=observations)
@@ -45,21 +47,24 @@ class Evidence(Judge[Layout, DataTrial]):
     def __call__(self, layout: Layout) -> DataTrial:
         basis, matrix = layout.columns(self.space, self.problem.seed, self.observations)
         values = self.particular.targets(self.observations.rows)
-        if not (np.isfinite(values).all() and matrix.any()):
-            nothing = Svd(np.zeros(0), np.zeros((len(basis), 0)), lambda _: (np.zeros(0), 1.0)).condition(values)
-            return DataTrial(
-                layout, basis, nothing, len(values), np.inf, -np.inf, NO_MISSES, self.observations, matrix, values
-            )
-        is_rough = not (self._habit.needs_precision or layout.is_finite)
-        posterior = (Svd.rough if is_rough else Svd.of)(matrix).condition(values)
-        if is_rough and posterior.needs_precision:
-            posterior = Svd.of(matrix).condition(values)
-        self._habit.needs_precision = posterior.needs_precision
-        misfit = posterior.left_out / (root_mean_square(values) or np.inf)
-        score = posterior.evidence - layout.penalty(posterior.noise)
+        if np.isfinite(values).all() and matrix.any():
+            posterior = self._posterior(matrix, values, layout.is_finite)
+            misfit = posterior.left_out / (root_mean_square(values) or np.inf)
+            score = posterior.evidence - layout.penalty(posterior.noise)
+        else:
+            posterior = Svd(np.zeros(0), np.zeros((len(basis), 0)), lambda _: (np.zeros(0), 1.0)).condition(values)
+            misfit, score = np.inf, -np.inf
         return DataTrial(
             layout, basis, posterior, len(values), misfit, score, NO_MISSES, self.observations, matrix, values
         )
+
+    def _posterior(self, matrix: np.ndarray, values: np.ndarray, is_finite: bool) -> SvdPosterior:
+        """From the Gram matrix, unless the noise is too low for that."""
+        posterior = None if self._latest.needs_precision or is_finite else Svd.rough(matrix).condition(values)
+        if posterior is None or posterior.needs_precision:
+            posterior = Svd.of(matrix).condition(values)
+        self._latest.needs_precision = posterior.needs_precision
+        return posterior
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,9 @@ def solved(
     like: Solution | None = None,
     is_free: bool = False,
 ) -> Solution:
-    """`like` solves the problem for nearby coefficients. Its layout is tried first, which saves most of the search.
+    """Race the exact families, then collocation if they fall short; where the field is left free, regress on the data.
 
+    `like` solves the problem for nearby coefficients. Its layout is tried first, which saves most of the search.
     `is_free` says that the conditions are known to leave the field to the data.
     """
     problem = problem.checked()
@@ -71,7 +72,7 @@ def solved(
 
 
 def regressed(judge: ConditionedEvidence, derivation: Derivation | None) -> Solution:
-    """The evidence chooses among the layouts, and so the kernel's scale."""
+    """Grow each proposer until its evidence peaks, and take the best layout, which sets the kernel's scale."""
     runs = [run for run in grow(_proposers(judge, derivation), judge, _while_improving) if run.trials]
     run = max(runs, key=lambda run: run.best.score)
     return Solution.of(judge, derivation, run.best, run=run)
@@ -117,6 +118,7 @@ def _raced(judge: FreshPoints, derivation: Derivation | None, goal: float) -> So
 def _like(
     like: Solution, fresh: FreshPoints, derivation: Derivation | None, observations: Observations | None, goal: float
 ) -> Solution | None:
+    """The solution with the layout of `like`, made again for these coefficients, if that is about as good."""
     derivation = derivation if like.derivation else None
     judge = replace(
         like.judge, problem=fresh.problem, space=fresh.space, forcing=fresh.forcing if derivation else unforced
@@ -147,7 +149,7 @@ def _unless_contradictory(found: Solution) -> Solution:
     is_overdetermined = trial.layout.is_finite and len(trial.misses.weighted) > len(trial.basis)
     if len(found.judge.problem.spans) == 1 and is_overdetermined and trial.misfit > Policy.contradiction:
         raise Error(
-            f"the conditions conflict: no solution of the equation meets them all, since it has only "
-            f"{len(trial.basis)} free constants; remove a condition, or check their values"
+            f"the conditions conflict: no solution of the equation meets them all, since they outnumber its "
+            f"free constants ({len(trial.basis)}); remove a condition, or check their values"
         )
     return found

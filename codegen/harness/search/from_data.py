@@ -36,10 +36,12 @@ def designed(judge: Evidence, derivation: Derivation) -> DataTrial:
 
 
 def ascended(judge: Evidence, trial: DataTrial) -> DataTrial:
+    """The best design that single steps reach from the trial's, on its rows."""
     return grow([ascent(trial, judge.space.extent)], judge.on(trial.observations))[0].best
 
 
 def reweighted(judge: Evidence, trial: DataTrial) -> DataTrial:
+    """The trial with each column weighted by its own noise."""
     first = trial.observations.scales
     for _ in range(Policy.reweightings if trial.matrix.size < 4e6 else 2):
         if (scales := noise.rescaled(trial)) is None:

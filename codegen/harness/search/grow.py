@@ -56,6 +56,7 @@ def in_turn[L: Layout, T: Trial](runs: Sequence[Run[L, T]], trials: Sequence[T])
 def grow[L: Layout, T: Trial](
     proposers: Sequence[Proposer[L, T]], judge: Judge[L, T], control: Controller[L, T] = in_turn
 ) -> list[Run[L, T]]:
+    """Judge the layouts of the proposers that `control` picks until it stops, and note each trial in the trace."""
     runs, trials, latest = [Run(proposer, k) for k, proposer in enumerate(proposers)], list[T](), {}
     while not isinstance(run := control(runs, trials), str):
         assert run.layout is not None

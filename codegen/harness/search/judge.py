@@ -42,7 +42,7 @@ class Particular:
 
 
 def unforced(problem: Problem, space: Space) -> Particular:
-    """For a homogeneous equation, and for collocation, whose rows hold the sources."""
+    """No particular solution: for a homogeneous equation, and for collocation, whose rows hold the sources."""
     return Particular()
 
 

@@ -21,7 +21,7 @@ from derive.particular import particular_solution
 
 @dataclass
 class Forcing:
-    """Finds one for each space, and so for each value of the coefficients. An expansion keeps its waves if it can."""
+    """Finds a particular solution for each value of the coefficients. An expansion keeps its waves if it can."""
 
     derivation: Derivation
     trace: Trace
@@ -47,10 +47,8 @@ class Forcing:
         return found if size <= Policy.cancellation * (problem.source_size or 1) * problem.spans.max() else None
 
     def _expansion(self, problem: Problem, space: Space) -> Particular:
-        judge, size = (
-            FreshPoints(replace(problem, conditions=()), space, self.trace, unforced),
-            problem.source_size or 1,
-        )
+        judge = FreshPoints(replace(problem, conditions=()), space, self.trace, unforced)
+        size = problem.source_size or 1
         best = judge(self.latest.layout) if self.latest.layout else None
         if not best or best.misses.norm / size > max(Policy.exact_expansion / 10, 10 * self.latest.share):
             grow(collocations(judge.problem, space), judge, race := Race(judge, source_size=size))

@@ -35,12 +35,8 @@ class Race:
         self.trials = trials
         if not trials:
             return next((run for run in runs if run.layout), "")
-        for run in runs:
-            widths = [trial.layout.width for trial in run.trials]
-            if len(widths) > Policy.idle_steps and max(widths[-Policy.idle_steps :]) <= max(
-                widths[: -Policy.idle_steps]
-            ):
-                run.retire("it has stopped growing")
+        for run in filter(_is_idle, runs):
+            run.retire("it has stopped growing")
         budget = Policy.race_budget / (1 if self.goal < Policy.converging_misfit / 10 else 100)
         while not isinstance(chosen := self._next(runs), str):
             assert chosen.layout is not None
@@ -53,6 +49,7 @@ class Race:
         return chosen
 
     def _next(self, runs: Sequence[Runner]) -> Runner | str:
+        """Settle a doubt about uniqueness first; then follow a rapid leader, start the others, and favour the best."""
         first, found = runs[0], self.conditioning
         if not self.source_size and not found.is_unique:
             suspects = (run for run in runs if run.trials and run.layout and not found.is_free)
@@ -111,6 +108,11 @@ def _least_miss(run: Runner) -> float:
 
 def _has_stalled(run: Runner, steps: int) -> bool:
     return len(run.trials) > steps and min(_misses(run)[-steps:]) > min(_misses(run)[:-steps]) / Policy.least_fall
+
+
+def _is_idle(run: Runner) -> bool:
+    widths, steps = [trial.layout.width for trial in run.trials], Policy.idle_steps
+    return len(widths) > steps and max(widths[-steps:]) <= max(widths[:-steps])
 
 
 def _priority(run: Runner) -> float:

@@ -19,12 +19,13 @@ from derive.operator import Field
 from derive.shapes import Polynomials, Sources
 
 type Kind = tuple[Family, ...]
+"""The families that one pursuit draws from: the waves, or the sources."""
 
 
 class SparseSearch:
     def __init__(self, judge: Evidence, derivation: Derivation) -> None:
         self.judge, self.derivation, rows = judge, derivation, judge.observations
-        self.steady = [family for family in derivation.primary if family.is_finite] + _offsets(derivation, rows)
+        self.finite = [family for family in derivation.primary if family.is_finite] + _offsets(derivation, rows)
         waves = tuple(family for family in derivation.primary if not family.is_finite)
         sources = tuple(f for f in derivation.families if isinstance(f.shape, Sources) and not f.shape.order)
         # Only the dense design can show how much is left free by data that some neurons do not touch.
@@ -68,12 +69,12 @@ class SparseSearch:
     def _solution(self, kind: Kind, observations: Observations) -> Solution | None:
         if not (trial := self._trial(kind, observations, 0, steps=10)):
             return None
-        basis, posterior = self._pursuit(kind, observations).with_twins(self._found[kind], trial)
+        basis, posterior = self._pursuit(kind, observations).with_uncertain_weights(self._found[kind], trial)
         return Solution(self.judge, self.derivation, trial, basis, posterior)
 
     def _pursuit(self, kind: Kind, observations: Observations) -> Pursuit:
         judge, values = self.judge, self.judge.particular.targets(observations.rows)
-        return Pursuit(judge.space, judge.problem.seed, kind, self.steady, observations, values)
+        return Pursuit(judge.space, judge.problem.seed, kind, self.finite, observations, values)
 
 
 def _offsets(derivation: Derivation, observations: Observations) -> list[Family]:
