@@ -133,3 +133,15 @@ def test_the_time_of_a_switch_is_found_between_its_bounds():
     problem = {"equation": "u_t + u = Heaviside(t - a)", "domain": {"t": [0, 5]}, "conditions": ["u(0) = 0"]}
     data = {"t": T, "u": (T > 3.3) * (1 - np.exp(3.3 - T))}
     assert harness.solve(problem | {"data": data, "learn": {"a": (0, 5)}}).params["a"] == pytest.approx(3.3)
+
+
+def test_fit_refuses_to_learn_the_time_of_a_switch():
+    with pytest.raises(Error, match="use `solve`"):
+        harness.fit("u_t + u = Max(t - a, 0)", SWING, learn="a")
+
+
+def test_the_error_bars_beside_an_expanded_source():
+    t, noise = T[:24], 2e-3
+    data = {"t": t, "u": 1 / (1 + t**2) + np.exp(-2 * t) + noise * np.random.default_rng(1).normal(size=24)}
+    fit = harness.fit("u_t + k u = 2/(1 + t^2) - 2 t/(1 + t^2)^2", data, learn="k")
+    assert np.linalg.norm(fit.std(t)) == pytest.approx(noise * 2**0.5, rel=0.5)  # Two numbers are fitted.

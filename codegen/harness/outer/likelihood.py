@@ -47,9 +47,9 @@ class Slopes:
     noise: float
     """The deviation of a weighted row, as the residuals show it."""
     amplitudes: np.ndarray | None = None
-    """(neurons, coefficients): how the amplitudes follow, if the neurons stay the same."""
+    """(neurons, coefficients): how the amplitudes follow, if the model holds the coefficients as parameters."""
     field: np.ndarray | None = None
-    """If they do not: how the field changes at some points of the domain, as a share of its norm there."""
+    """If it does not: how the field changes at some points of the domain, as a share of its norm there."""
 
     def decomposed(self) -> tuple[np.ndarray, np.ndarray]:
         """The root of the covariance, (coefficients, modes), and the unit combinations that have no effect."""

@@ -23,6 +23,7 @@ from codegen.harness.search.evidence import BATCH, Evidence
 from codegen.harness.search.from_data import ascended, designed, reweighted
 from codegen.harness.search.solution import Solution
 from derive import Derivation, Error
+from derive.numeric.survey import switches
 from derive.shapes import MergingModes
 
 _STEP = 1e-5
@@ -44,6 +45,7 @@ class Projected(Likelihood):
 
     def start(self) -> Estimate:
         """A long record has peaks too sharp to scan for, so short windows of it are scanned too, and then widened."""
+        self._refuse_moving_switches()
         judges = [
             self.judge.around(window).on(window.first(Policy.first_rows)) for window in _windows(self.observations)
         ]
@@ -116,13 +118,26 @@ class Projected(Likelihood):
             pull = solve(solve(trial.matrix.conj().T, trans="C")).T * parts
             gradient -= [np.sum(pull * matrix).real for matrix, _ in changes]
         influence = np.linalg.norm(upper[:, width:], axis=0) / deviation
-        return Slopes(jacobian, gradient, influence, _RESOLUTION, posterior.noise, -solve(upper[:width, width:]))
+        found = Slopes(jacobian, gradient, influence, _RESOLUTION, posterior.noise)
+        if judge.particular.layout:  # In the model, an expansion of the source does not follow the coefficients.
+            rows = observations or trial.observations
+            return replace(found, field=jacobian * deviation / (rows.level * np.sqrt(rows.size) or 1))
+        return replace(found, amplitudes=-solve(upper[:width, width:]))
 
     def alias_notes(self, estimate: Estimate) -> tuple[str, ...]:
         step = self._grid_step(self.observations)
         if step is None or _frequency(estimate) * np.ptp(self.observations.points) < 1:
             return ()
         return (f"the samples are {step:.4g} apart, so frequencies are taken below the limit of {np.pi / step:.4g}",)
+
+    def _refuse_moving_switches(self) -> None:
+        """No one formula answers such a source for all values, and the widest expansion would fail on each guess."""
+        operator = self.derivation.operator
+        levels = (level for source in operator.sources for level in switches(source) if level.has(*operator.variables))
+        if self.derivation.particular is None and any(level.has(*operator.parameters) for level in levels):
+            raise Error(
+                "`fit` cannot learn where a source jumps or kinks; use `solve` with `data`, and bounds in `learn`"
+            )
 
     def _at(self, judge: Evidence, layout: Layout, numbers: np.ndarray, first: np.ndarray) -> Estimate:
         judge = judge.at(self.coefficients.values(numbers))

@@ -26,7 +26,6 @@ from codegen.harness.search.trace import Trace
 from codegen.harness.space import Space
 from derive import Error
 from derive.deadline import unless_refused
-from derive.numeric.survey import switches
 
 _DIGITS = 14
 """Of a coefficient. SymPy works with exact values, and is slower on longer ones."""
@@ -213,8 +212,6 @@ class Resolved(Likelihood):
         operator, points, trace = self.problem.operator, self.observations.points, Trace()
         problem = Problem(operator, Domain.around(operator.coords, points), seed=self.problem.seed)
         derivation = self.problem.derivation()
-        if derivation.particular is None and any(list(switches(source)) for source in operator.sources):
-            raise Error("each guess would take the widest expansion of a source that jumps")
         judge = Evidence(problem, Space(operator, points), trace, Forcing(derivation, trace), self.observations)
         return Projected(self.coefficients.only(names), self.observations, trace, judge, derivation).start()
 

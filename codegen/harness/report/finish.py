@@ -52,7 +52,7 @@ def finish(solution: Solution, learnt: Learnt, data: Observations | None, probes
     notes = [failure] if failure else []
     report = Report(
         exact=solution.is_proved or bool(derivation and derivation.status == "proved" and is_expanded),
-        error=float(np.hypot.reduce([error, seen.error, learnt.error])),
+        error=float(np.hypot(error, max(seen.error, learnt.error))),
         residual=found.residual,
         explains_data=seen.explains_data and not failure,
         families=_neurons(solution),
@@ -67,16 +67,16 @@ def finish(solution: Solution, learnt: Learnt, data: Observations | None, probes
 
 
 def _written(solution: Solution, learnt: Learnt, data: Observations | None, error: float) -> tuple[str, Any]:
-    """The standalone file, and its network. Conditions give no posterior, so `std` is scaled to the error."""
+    """The standalone file, and its network. Its `std` is scaled up to any error that the posterior does not hold."""
     judge, basis, amplitudes = solution.judge, solution.basis, solution.posterior.mean
     modes = solution.posterior.error_modes(judge.problem.seed)
+    if further := float(np.hypot(error if solution.conditioning else 0, learnt.error)):
+        samples = judge.problem.samples
+        size = min(further, _WILDEST_ERROR) * np.linalg.norm(solution.field(samples))
+        factor = min(ratio(size, np.linalg.norm(modes.T @ basis.jets(samples))), 1e300)
+        modes = np.nan_to_num(modes * (factor if solution.conditioning else np.hypot(1, factor)))
     if solution.conditioning:
-        error = float(np.hypot(error, learnt.error))
-        size = min(error, _WILDEST_ERROR) * np.linalg.norm(solution.conditioning.best.field)
-        modes = np.nan_to_num(
-            modes * min(ratio(size, np.linalg.norm(modes.T @ basis.jets(judge.problem.samples))), 1e300)
-        )
-        origin = f"Solved to an estimated relative error of {error:.1e}."
+        origin = f"Solved to an estimated relative error of {further:.1e}."
     else:
         origin = f"Fitted to {data.size if data else 0} measured values; `Network()` is the trained model."
     source = judge.space.source(basis, amplitudes, judge.particular.parts, modes, origin, learnt.modes)
