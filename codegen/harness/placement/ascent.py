@@ -80,7 +80,7 @@ def _moves(design: Design, extent: np.ndarray) -> Iterator[Move]:
     axes = _separate_lengths(design, extent)
     level = np.where(axes, extent / np.exp(np.log(extent[axes]).mean()), 1) if axes.any() else np.ones(1)
     if level.max() > 1.1:  # One length in the coordinates' own units, as in an isotropic medium.
-        yield partial(replace, stretch=tuple(level.tolist()))
+        yield partial(_levelled, tuple(level.tolist()))
     if design.has_scale:
         yield _extended
     yield _wider
@@ -104,6 +104,12 @@ def _extended(design: Design) -> Design:
 
 def _wider(design: Design) -> Design:
     return replace(design, width=min(2 * design.width, Policy.most_design_width))
+
+
+def _levelled(level: tuple[float, ...], design: Design) -> Design:
+    """It keeps the highest frequency, or the loss of that would hide what the new proportions gain."""
+    factor = max(max(design.stretch, default=1) / max(level), 1)
+    return replace(design, stretch=level, bandwidth=design.bandwidth * factor)
 
 
 def _stretched(factors: np.ndarray, design: Design) -> Design:
