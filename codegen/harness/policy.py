@@ -88,8 +88,8 @@ class Policy:
     """Enough for a smooth field, and half as many again as the sampling limit."""
     ring_offset = 5.5
     """In spacings. The ring's graininess decays like exp(-2 pi offset), which is rounding error."""
-    ring_growth, idle_ring_growth = 1.35, 1.02
-    """Of a side with a large share of the misfit, and of the others, whose nodes must change too."""
+    ring_growth = 1.35
+    """Of a side with a large share of the misfit. It gains a few digits on a smooth field."""
     refined_within = (30, 8)
     """A side or tip is refined if its misfit is within this factor of the worst: without rays, and with them."""
     ray_taper, ray_growth = 4.0, 1.2
@@ -136,16 +136,16 @@ class Policy:
     """A smaller gain may be luck in the draws, and a larger one leaves no doubt."""
     price_of_width = 0.01 / 2048
     """In evidence for each row and neuron, so that a wider design must earn its cost."""
-    rival_margin, contender_margin = 0.5, 0.1
-    """In evidence for each row: a second design within it gets an ascent too, and is carried on to more rows."""
+    rival_margin = 0.5
+    """In evidence for each row: a second design within it gets an ascent too."""
     crowded_share, used_up_share, settled_share = 0.2, 0.4, 0.1
     """Determined amplitudes: of the width, to try more; of rows or width, to widen; of the rows, to need no more."""
     ascent_budget = 1e9
     """In multiplications, on few rows."""
     many_rows = 100_000
     """Beyond this, special functions would dominate the time, and exponentials serve as well."""
-    reweightings, equal_noise, large_reweighting = 8, 1.3, 5
-    """Columns are reweighted until their noise agrees. After a large change, the design is chosen again."""
+    reweightings, equal_noise = 8, 1.3
+    """Columns are reweighted until their noise agrees within the factor, which a hundred rows can just tell."""
     track_contrast, patch_radius, dampings = 3.0, 2.0, (1, 2, 4, 8, 16, 32)
     """Scattered points have a contrast below 2. A patch spans gaps between tracks, across which evidence overfits."""
     tolerated_structure, significance = 0.05, 3.5
@@ -173,8 +173,8 @@ class Policy:
     """For each coefficient and one more: with open-ended families, with a finite basis, and where each is a solve."""
     slowest_guess, fastest_guess, broad_depth = 0.3, 60.0, 6.0
     """Wavenumbers of a scan, in radians for each half extent, and the taper of a prior that covers them all."""
-    negative_guesses, imbalance = 0.35, 3.0
-    """Most coefficients are positive. Beside two terms that balance, a third may be so many e-foldings smaller."""
+    negative_guesses = 0.35
+    """The share of guesses with that sign, since most coefficients are positive."""
     plausible_roughness = 20
     """A power of ten is tried if it makes the field at most this much rougher than the smoothest one does."""
     smallest_window, handful, most_scans = 12, 20, 6
@@ -185,8 +185,8 @@ class Policy:
     """Descents from the best guesses, then turns of choosing neurons and descending. One last step takes all rows."""
     longest_step, step_lengths, least_unit = 1.5, (1, 0.3, 0.08), 1e-2
     """A step may cross zero. A coefficient that does keeps the last share of its first size as its unit."""
-    least_promise, near_peak = 1e-3, 50.0
-    """In evidence. A smaller gain is far inside the error bars, and only near the peak is a step lengthened."""
+    least_promise = 1e-3
+    """In evidence. A smaller gain is far inside the error bars."""
     merging_share = 0.1
     """Modes whose singular values differ by more may be close to a double root."""
     confounded = 10.0

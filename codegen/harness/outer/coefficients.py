@@ -56,7 +56,7 @@ def descended(likelihood: Likelihood, estimate: Estimate, steps: int) -> Estimat
         promise, length = step @ slopes.gradient, abs(step).max()
         if not (promise >= Policy.least_promise and 1e-15 <= length < np.inf):
             break
-        if not (moved := _line_search(likelihood, estimate, step / max(1, length / Policy.longest_step), promise)):
+        if not (moved := _line_search(likelihood, estimate, step / max(1, length / Policy.longest_step))):
             break
         estimate = moved
     return estimate
@@ -70,21 +70,10 @@ def _newton_step(likelihood: Likelihood, estimate: Estimate, slopes: Slopes) -> 
     return root @ (root.T @ slopes.gradient)
 
 
-def _line_search(likelihood: Likelihood, estimate: Estimate, step: np.ndarray, promise: float) -> Estimate | None:
-    """Shorten a step that loses, and lengthen one that gains more than was promised."""
-    for length in Policy.step_lengths:
-        if (moved := _stepped(likelihood, estimate, length * step)).score > estimate.score:
-            break
-    else:
-        return None
-    # Near the peak, the prior's curvature can make Gauss-Newton steps far too short.
-    while length >= 1 and abs(length * step).max() < 0.5 and 1 < promise < Policy.near_peak:
-        if moved.score - estimate.score <= 0.75 * length * promise:
-            break
-        if (further := _stepped(likelihood, estimate, (length := 3 * length) * step)).score <= moved.score:
-            break
-        moved = further
-    return moved
+def _line_search(likelihood: Likelihood, estimate: Estimate, step: np.ndarray) -> Estimate | None:
+    """The longest share of the step that raises the score."""
+    tried = (_stepped(likelihood, estimate, length * step) for length in Policy.step_lengths)
+    return next((moved for moved in tried if moved.score > estimate.score), None)
 
 
 def _stepped(likelihood: Likelihood, estimate: Estimate, step: np.ndarray) -> Estimate:

@@ -45,7 +45,7 @@ def guesses(
     balances, points = _balances(operator), observations.points
     extent = np.ptp(points, axis=0) / 2
     speeds, generator = evenly(count, len(extent), seed), np.random.default_rng(seed)
-    signs, slack = generator.random((count, len(wanted.names))), generator.random((count, len(balances)))
+    signs = generator.random((count, len(wanted.names)))
     fastest = np.minimum(sampling_limit(points), Policy.fastest_guess)
     # One coordinate means sharp peaks at even steps of frequency; several mean broad ones over decades.
     radians = (
@@ -56,10 +56,6 @@ def guesses(
     wavenumbers = np.log(radians / np.where(extent > 0, extent, 1))
     matrix, known = _linearised(operator, wanted, observations, balances, centred)
     targets = -known - wavenumbers @ np.array([b.orders for b in balances]).T
-    is_spare = np.array(
-        [b.equation is not None and sum(c.equation == b.equation for c in balances) > 2 for b in balances]
-    )
-    targets -= Policy.imbalance * is_spare * np.maximum(2 * slack - 1, 0)
     sizes = np.exp(np.linalg.lstsq(matrix, targets.T, rcond=1e-6)[0][: len(wanted.names)].T.clip(-300, 300))
     return _within_bounds(wanted, np.where(signs < Policy.negative_guesses, -sizes, sizes), signs)
 

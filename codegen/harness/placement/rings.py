@@ -145,6 +145,6 @@ def _refine(
     shares = np.sqrt(np.bincount(owners, misses.weighted**2, len(sides) + len(tips)))
     large = shares >= shares.max() / Policy.refined_within[any(tip.count for tip in tips)]
     for side, grows in zip(sides, large, strict=False):
-        side.spacing /= Policy.ring_growth if grows else Policy.idle_ring_growth
+        side.spacing /= Policy.ring_growth if grows else 1
     for tip, grows in zip(tips, large[len(sides) :], strict=True):
         tip.count = round((max(math.sqrt(tip.count), 1.5) + Policy.ray_growth) ** 2) if grows else tip.count

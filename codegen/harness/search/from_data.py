@@ -42,13 +42,11 @@ def ascended(judge: Evidence, trial: DataTrial) -> DataTrial:
 
 def reweighted(judge: Evidence, trial: DataTrial) -> DataTrial:
     """The trial with each column weighted by its own noise."""
-    first = trial.observations.scales
     for _ in range(Policy.reweightings if trial.matrix.size < 4e6 else 2):
         if (scales := noise.rescaled(trial)) is None:
             break
         trial = judge.on(replace(trial.observations, scales=scales))(trial.layout)
-    change = trial.observations.scales / first
-    return ascended(judge, trial) if change.max() > Policy.large_reweighting * change.min() else trial
+    return trial
 
 
 def first_adequate[T](found: Iterable[tuple[Evidence, DataTrial, T]]) -> tuple[Evidence, DataTrial, T]:
@@ -74,25 +72,27 @@ def on_all_rows(judge: Evidence, derivation: Derivation, trial: DataTrial) -> So
 
 def _selected(judge: Evidence, derivation: Derivation, final: LeftOut | None) -> DataTrial:
     """`final` judges the last ascent."""
-    designs, contenders = _designs(judge.observations, derivation), list[DataTrial]()
+    designs = _designs(judge.observations, derivation)
+    best: DataTrial | None = None
     if polynomial := _if_polynomial(judge, designs[0]):
         return polynomial
     levels = list(_levels(judge.observations))
     for k, rows in enumerate(levels):
         judge.trace.advance("choosing the neurons", k / len(levels))
-        if not contenders or contenders[0].misfit > Policy.unexplained_misfit:
-            proposers, margin = [bandwidths(design, rows.size) for design in designs], Policy.rival_margin
-        else:
-            proposers, margin = [more_rows(trial, rows.size) for trial in contenders], 0
-        starts = _leaders([run.best for run in grow(proposers, judge.on(rows))], margin)
+        is_lost = best is None or best.misfit > Policy.unexplained_misfit
+        proposers = (
+            [more_rows(best, rows.size)] if best and not is_lost else [bandwidths(d, rows.size) for d in designs]
+        )
+        starts = _leaders([run.best for run in grow(proposers, judge.on(rows))])
         if final and rows is levels[-1] and starts[0].misfit > Policy.noiseless_misfit:
             return ascended(final, validated(final.tracks, starts[0]))
         first = ascended(judge, starts[0])
-        others = [ascended(judge, trial) for trial in _leaders([first, *starts[1:]], Policy.rival_margin)[1:]]
-        contenders = _leaders([first, *others], Policy.contender_margin)
-        if _is_settled(contenders[0]) and not final:
+        others = [ascended(judge, trial) for trial in _leaders([first, *starts[1:]])[1:]]
+        best = max([first, *others], key=lambda trial: trial.score)
+        if _is_settled(best) and not final:
             break
-    return contenders[0]
+    assert best is not None
+    return best
 
 
 def _designs(observations: Observations, derivation: Derivation) -> list[Design]:
@@ -124,10 +124,11 @@ def _levels(observations: Observations) -> Iterator[Observations]:
     yield observations.first(Policy.most_rows_in_memory)
 
 
-def _leaders(trials: Sequence[DataTrial], margin: float) -> list[DataTrial]:
-    """The best, and the second if it is within `margin` of log evidence for each row."""
+def _leaders(trials: Sequence[DataTrial]) -> list[DataTrial]:
+    """The best, and the second if its evidence is close."""
     best, *others = sorted(trials, key=lambda trial: -trial.score)
-    margin *= 3 if best.misfit < Policy.noiseless_misfit else 1  # Without noise, a few rows say less about the rest.
+    # Without noise, a few rows say less about the rest.
+    margin = Policy.rival_margin * (3 if best.misfit < Policy.noiseless_misfit else 1)
     return [best, *(trial for trial in others[:1] if trial.score > best.score - margin * trial.rows)]
 
 
