@@ -40,7 +40,8 @@ class AsFirstSaved(Derivation):
                 kept = tuple(condition for condition in family.conditions if expression_text(condition) in stated)
                 families[k] = replace(families[k], conditions=kept)
         parts: dict[str, Any] = {field.name: getattr(derivation, field.name) for field in fields(derivation)}
-        return cls(**parts | {"families": tuple(families)})
+        parts["families"] = tuple(families)
+        return cls(**parts)
 
     @property
     def conditions(self) -> tuple[Boolean, ...]:
