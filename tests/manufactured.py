@@ -7,6 +7,7 @@ product sees only text, and NumPy evaluates the truth.
 import warnings
 from dataclasses import dataclass
 
+import mpmath
 import numpy as np
 import sympy
 from sympy import Rational, cos, erf, exp, log, sin, sqrt, tanh
@@ -169,8 +170,12 @@ def manufacture(seed):
 
 
 def _vanishes(formula, variables):
-    points = ({v: Rational(k + 2 * j + 1, 11) for j, v in enumerate(variables)} for k in range(3))
-    return sympy.cancel(formula) == 0 if all(abs(formula.evalf(30, subs=p)) < 1e-20 for p in points) else False
+    """Sampled first, at a fixed precision: `evalf` can take minutes to resolve the far tail of a narrow pulse."""
+    value = sympy.lambdify(variables, formula, "mpmath")
+    with mpmath.workdps(60):
+        points = [[mpmath.mpf(k + 2 * j + 1) / 11 for j in range(len(variables))] for k in range(3)]
+        is_small = all(abs(value(*point)) < 1e-20 for point in points)
+    return is_small and sympy.cancel(formula) == 0
 
 
 def outcome(case, points=20_000):
