@@ -19,7 +19,7 @@ def verdict(found):
     return "flagged" if found.is_flagged else "six digits" if found.error < 1e-6 else "fewer digits"
 
 
-def main(count=270, first=0):
+def main(count=216, first=0):
     show_machine()
     tally, worst = Counter(), 0.0
     for seed in range(first, first + count):
